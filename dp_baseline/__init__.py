@@ -1,0 +1,1 @@
+"""Handwritten exact algorithms: dynamic programming, search and algebra."""

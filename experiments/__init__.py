@@ -1,0 +1,1 @@
+"""Running, judging and reporting. The public functions are in `experiments.api`."""

@@ -1,0 +1,1 @@
+"""The `auto` solvers, which may combine both families."""

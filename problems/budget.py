@@ -1,0 +1,107 @@
+"""The limits of one run, and the best that the run has found so far."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+from problems.result import Result, Solution, Status, Stopped, TracePoint
+
+DEFAULT_MEMORY_MB = 4096
+
+# Called on every improvement, from any thread. The solution is None when only the bound moved.
+Listener: TypeAlias = Callable[[TracePoint, Solution | None], None]
+
+
+class Progress:
+    """The clock, incumbent, bound and trace of a run, shared by all its threads."""
+
+    def __init__(self, listener: Listener | None = None) -> None:
+        self.listener = listener
+        self.objective: int | None = None
+        self.solution: Solution | None = None
+        self.bound: int | None = None
+        self.trace: list[TracePoint] = []
+        self.build_seconds = 0.0
+        self.interrupted = False
+        self._started = time.perf_counter()
+        self._lock = threading.RLock()
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._started
+
+    @property
+    def closed(self) -> bool:
+        """Whether the bound has met the incumbent."""
+        return (
+            self.objective is not None and self.bound is not None and self.bound >= self.objective
+        )
+
+    def offer(self, objective: int, solution: Solution) -> None:
+        """Keep this solution if it is the best so far."""
+        with self._lock:
+            if self.objective is None or objective < self.objective:
+                self.solution, self.objective = solution, int(objective)
+                self._record(solution)
+
+    def prove(self, bound: int) -> None:
+        """Note a proof that no solution costs less than `bound`."""
+        with self._lock:
+            if self.bound is None or bound > self.bound:
+                self.bound = int(bound)
+                self._record(None)
+
+    def mark_built(self) -> None:
+        """Note that reduction and model building end here and the search starts."""
+        self.build_seconds = self.elapsed()
+
+    def _record(self, solution: Solution | None) -> None:
+        point = TracePoint(self.elapsed(), self.objective, self.bound)
+        self.trace.append(point)
+        if self.listener:
+            self.listener(point, solution)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What a solver may spend. The clock starts when its `progress` is made."""
+
+    time_limit: float = math.inf
+    threads: int = 1
+    seed: int = 0
+    memory_mb: int = DEFAULT_MEMORY_MB
+    options: Mapping[str, Any] = field(default_factory=dict)  # overrides the module's OPTIONS
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # CP-SAT's, by their names
+    progress: Progress = field(default_factory=Progress)
+
+    def remaining(self) -> float:
+        return max(0.0, self.time_limit - self.progress.elapsed())
+
+    def exhausted(self) -> bool:
+        """Whether to stop now: out of time, interrupted, or nothing is left to prove."""
+        return self.progress.interrupted or self.progress.closed or self.remaining() <= 0
+
+    def slice(self, seconds: float) -> "Budget":
+        """A budget for one phase: it shares the progress and ends within `seconds` from now."""
+        return replace(self, time_limit=min(self.time_limit, self.progress.elapsed() + seconds))
+
+    def result(self, stopped: Stopped | None = None, reason: str = "", **details: Any) -> Result:
+        """The claim that the progress supports. Unless closed, the clock or `stopped` ended it."""
+        progress = self.progress
+        status: Status
+        if progress.closed:
+            status, stopped, reason = "optimal", "finished", ""
+        else:
+            status = "unknown" if progress.objective is None else "feasible"
+            stopped = stopped or ("interrupted" if progress.interrupted else "time")
+        return Result(
+            status,
+            stopped,
+            progress.objective,
+            progress.bound,
+            progress.solution,
+            reason,
+            details=details,
+        )

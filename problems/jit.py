@@ -1,0 +1,45 @@
+"""Numba kernels that are compiled, or loaded from the cache, when their module is imported.
+
+A kernel that Python calls states its signature, so no run can ever pay for compilation.
+Kernels release the GIL, and return often enough for Python to watch the clock.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(signature: Any) -> Callable[[Function], Function]:
+    """Compile now, for this Numba signature only."""
+    return cast(Callable[[Function], Function], numba.njit(signature, cache=True, nogil=True))
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel: compiled into its callers, never called from Python.
+
+    It may not allocate or return arrays. In exchange it counts no references to them.
+    """
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy")(function))
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), emit
+
+
+def _lowest_bit(context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.uint64), emit
+
+
+# One machine instruction each, on a 64-bit word; for use inside kernels.
+popcount: Callable[[Any], int] = intrinsic(_popcount)
+lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)

@@ -1,0 +1,27 @@
+"""From a file or its bytes to an instance."""
+
+from pathlib import Path
+from typing import Any
+
+from problems.errors import InputError, unknown_name
+from problems.problem import get_problem
+from problems.text import decode, read_bytes
+
+
+def parse_instance(problem: str, data: bytes | str, source: str = "input", **options: Any) -> Any:
+    """The instance in `data`; errors name `source`."""
+    definition = get_problem(problem)
+    for option in options:
+        if option not in definition.read_options:
+            raise unknown_name(f"{problem} option", option, definition.read_options)
+    try:
+        raw = data.encode(errors="replace") if isinstance(data, str) else data
+        return definition.parse(decode(raw), **options)
+    except InputError as error:
+        raise error.within(source) from None
+
+
+def read_instance(problem: str, path: str | Path, **options: Any) -> Any:
+    """The instance in a file; "-" is standard input."""
+    source = "standard input" if str(path) == "-" else str(path)
+    return parse_instance(problem, read_bytes(path), source, **options)

@@ -1,0 +1,75 @@
+"""What a solver claims."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
+Stopped: TypeAlias = Literal["finished", "time", "memory", "interrupted", "unsupported", "crashed"]
+
+# The documented JSON shape, 1-based. A long list of numbers may be a NumPy array.
+Solution: TypeAlias = dict[str, Any]
+
+
+class TracePoint(NamedTuple):
+    """The best objective and bound known at a moment of a run."""
+
+    seconds: float
+    objective: int | None
+    bound: int | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A claim that is consistent in itself. Whether it is true is the checker's question."""
+
+    status: Status
+    stopped: Stopped = "finished"
+    objective: int | None = None
+    bound: int | None = None
+    solution: Solution | None = None  # absent beside an objective only for answer-only programs
+    reason: str = ""  # why it is infeasible, unsupported or crashed
+    certificate: Solution | None = None  # checkable evidence of infeasibility
+    details: dict[str, Any] = field(default_factory=dict)  # JSON facts, such as the nullity
+    trace: tuple[TracePoint, ...] = ()
+    solver: str = ""
+    seconds: float = 0.0
+    build_seconds: float = 0.0  # the part of `seconds` spent on reduction and model building
+
+    def __post_init__(self) -> None:
+        if self.status not in get_args(Status) or self.stopped not in get_args(Stopped):
+            raise ValueError(f"no such outcome: status {self.status!r}, stopped {self.stopped!r}")
+        if (self.objective is not None) != (self.status in ("optimal", "feasible")):
+            raise ValueError(f"status {self.status} does not go with objective {self.objective}")
+        if self.solution is not None and self.objective is None:
+            raise ValueError("a solution needs its objective")
+        if self.status == "optimal" and self.bound != self.objective:
+            raise ValueError(f"optimal at {self.objective}, but the bound is {self.bound}")
+        if self.bound is not None and self.objective is not None and self.bound > self.objective:
+            raise ValueError(f"the bound {self.bound} exceeds the objective {self.objective}")
+
+    @property
+    def proved(self) -> bool:
+        return self.status in ("optimal", "infeasible")
+
+
+def optimal(objective: int, solution: Solution | None, **details: Any) -> Result:
+    """A proved minimum."""
+    value = int(objective)
+    return Result("optimal", objective=value, bound=value, solution=solution, details=details)
+
+
+def infeasible(reason: str, certificate: Solution | None = None, **details: Any) -> Result:
+    """A proof that there is no solution."""
+    return Result("infeasible", reason=reason, certificate=certificate, details=details)
+
+
+def unsupported(reason: str) -> Result:
+    """The answer of a solver that cannot take this instance."""
+    return Result("unknown", "unsupported", reason=reason)
+
+
+def plain(solution: Solution | None) -> Solution | None:
+    """The solution with arrays turned into lists, ready for JSON."""
+    if solution is None:
+        return None
+    return {key: v.tolist() if hasattr(v, "tolist") else v for key, v in solution.items()}
