@@ -4,13 +4,28 @@ A kernel that Python calls states its signature, so no run can ever pay for comp
 Kernels release the GIL, and return often enough for Python to watch the clock.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _CompilationLog(event.Listener):  # type: ignore[misc]
+    """Logs each compilation, which a cache hit is not, so that a command can explain the wait."""
+
+    def on_start(self, started: Any) -> None:
+        logging.getLogger(__name__).info("compiling %s", started.data["dispatcher"])
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationLog())
 
 
 def kernel(signature: Any) -> Callable[[Function], Function]:
