@@ -1,0 +1,102 @@
+"""The `cpdp` command. Each subcommand is the function that has its module's name."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from experiments.cli.common import BAD_INPUT, CLOSED_PIPE, remark
+from problems.errors import InputError
+
+# name: how its arguments are parsed, where that is not the default
+_COMMANDS: dict[str, dict[str, Any]] = {
+    "solve": {},
+    "check": {},
+    "generate": {},
+    "crosscheck": {},
+    "run": {},
+    "report": {},
+    "compare": {},
+    "fetch": {},
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run one command, and end the process with its exit status."""
+    # No solver needs BLAS threads. Starting them slows NumPy's import and ignores --threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_cpdp)
+    for name, settings in _COMMANDS.items():
+        if find_spec(f"{__name__}.{name}") is None:
+            continue
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        app.command(name, context_settings=settings)(_without_tracebacks(command))
+    app(args=None if argv is None else list(argv), prog_name="cpdp")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"cpdp {version('cp-vs-dp')}")
+        raise typer.Exit
+
+
+def _cpdp(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """CP-SAT against handwritten exact algorithms, with every answer checked.
+
+    The problems are panels, ordering, lights and escape.
+
+    Exit status: 0 success, 1 a failed check or a contradiction, 2 bad input or usage, 3 no proof
+    within the limits.
+    """
+
+
+def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def guarded(*arguments: Any, **options: Any) -> None:
+        try:
+            try:
+                command(*arguments, **options)
+            finally:
+                print(end="", flush=True)
+        except InputError as error:
+            remark(f"error: {error}")
+            raise typer.Exit(BAD_INPUT) from None
+        except BrokenPipeError:
+            _discard_output()
+            raise typer.Exit(CLOSED_PIPE) from None
+        except OSError as error:
+            _discard_output()
+            place = f"{error.filename}: " if error.filename else ""
+            remark(f"error: {place}{error.strerror or error}")
+            raise typer.Exit(BAD_INPUT) from None
+
+    return guarded
+
+
+def _discard_output() -> None:
+    """If standard output is what failed, keep the interpreter's last flush from failing too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

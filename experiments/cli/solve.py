@@ -1,0 +1,148 @@
+"""`cpdp solve`: one instance, one solver, one checked answer."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from experiments.cli import common
+from experiments.cli.common import remark
+from experiments.cli.live import compilation_notice, live_progress, standing
+from experiments.one_run import Limits, checked_solve
+from experiments.registry import load_for_one_run, solver_names
+from problems.budget import DEFAULT_MEMORY_MB
+from problems.errors import CheckError, unknown_name
+from problems.problem import get_problem
+from problems.result import Result, plain
+
+_WHY_NOT_PROVED = {
+    "finished": "{} ended without a proof",
+    "time": "the time limit stopped {}",
+    "memory": "the memory limit stopped {}",
+    "interrupted": "{} was interrupted",
+    "unsupported": "{} cannot take this instance",
+    "crashed": "{} crashed",
+}
+_LONGEST_CERTIFICATE = 400  # characters worth putting on a terminal
+
+
+def solve(
+    problem: common.ProblemName,
+    file: Annotated[
+        str, typer.Argument(metavar="[FILE]", help="The instance; - is standard input.")
+    ] = "-",
+    solver: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="auto, compiled, cpsat, cpsat-textbook, reference or bfs."
+        ),
+    ] = "auto",
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Without it, there is no limit.")
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", help="Without it, one for each core.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="For randomised searches.")] = 0,
+    memory_limit: Annotated[
+        int, typer.Option(metavar="MB", help="What the solver may use.")
+    ] = DEFAULT_MEMORY_MB,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the whole result, with the solution.")
+    ] = False,
+    show: Annotated[
+        bool, typer.Option("--show", help="Draw the solution on standard error.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a picture, as .svg or .png.")
+    ] = None,
+    torus: common.Torus = False,
+    target: common.Target = None,
+    lit: common.Lit = None,
+    exit: common.Exit = None,
+) -> None:
+    """Solve one instance, check the solution and print the answer.
+
+    A proved answer is the one line that the judge expects. After a limit or Ctrl-C, the best
+    solution and the bound are printed instead, and the exit status is 3.
+    """
+    no_solution = get_problem(problem).no_solution
+    limits = Limits(time_limit, threads, seed, memory_limit)
+    if solver not in solver_names(problem):
+        raise unknown_name(f"{problem} solver", solver, solver_names(problem))
+    instance = common.read_given_instance(problem, file, torus, target, lit, exit)
+
+    result = _watched_solve(problem, instance, solver, limits)
+    print(_as_json(problem, result) if as_json else _as_text(result, no_solution), flush=True)
+    for line in _remarks(result):
+        remark(line)
+    if not result.proved:
+        raise typer.Exit(common.NOT_PROVED)
+
+
+def _watched_solve(problem: str, instance: Any, name: str, limits: Limits) -> Result:
+    try:
+        with compilation_notice():
+            solver = load_for_one_run(problem, name, instance)
+    except KeyboardInterrupt:
+        return Result("unknown", "interrupted", solver=name)
+    try:
+        with live_progress() as listener:
+            return checked_solve(problem, instance, solver, name, limits.start(listener))
+    except CheckError as error:
+        remark(f"error: {error}")
+        raise typer.Exit(common.FAILED_CHECK) from None
+
+
+def _as_text(result: Result, no_solution: str) -> str:
+    """The judge's line for a proof. Anything less must not be mistaken for that line."""
+    if result.proved:
+        return no_solution if result.objective is None else str(result.objective)
+    line = f"not proved: {standing(result.objective, result.bound)}"
+    return line if result.solution is None else f"{line}\n{json.dumps(plain(result.solution))}"
+
+
+def _as_json(problem: str, result: Result) -> str:
+    return json.dumps(
+        {
+            "problem": problem,
+            "solver": result.solver,
+            "status": result.status,
+            "stopped": result.stopped,
+            "objective": result.objective,
+            "bound": result.bound,
+            "seconds": result.seconds,
+            "build_seconds": result.build_seconds,
+            "reason": result.reason,
+            "details": result.details,
+            "solution": result.solution,
+            "certificate": result.certificate,
+            "trace": result.trace,
+        },
+        default=lambda array: array.tolist(),
+    )
+
+
+def _remarks(result: Result) -> list[str]:
+    lines = []
+    if not result.proved:
+        why = _WHY_NOT_PROVED[result.stopped].format(result.solver)
+        lines.append(f"{why}: {result.reason}" if result.reason else why)
+    elif result.status == "infeasible" and result.reason:
+        lines.append(f"infeasible: {result.reason}")
+    if result.certificate is not None:
+        text = json.dumps(plain(result.certificate))
+        shown = text if len(text) <= _LONGEST_CERTIFICATE else "--json prints it"
+        lines.append(f"certificate, checked: {shown}")
+    if (nullity := result.details.get("nullity")) is not None:
+        lines.append(f"nullity {nullity}{_solution_count(result, nullity)}")
+    return lines
+
+
+def _solution_count(result: Result, nullity: int) -> str:
+    if result.objective is None:
+        return ""
+    if nullity == 0:
+        return ": the solution is unique"
+    return f": {2**nullity:,} solutions" if nullity < 40 else f": 2^{nullity} solutions"
