@@ -1,0 +1,142 @@
+"""Every example in the README and the docs runs, in an empty folder, and prints what it shows.
+
+The blocks of a page run in order and share a folder and a namespace.
+
+- `python` blocks are executed, as doctests if they start with `>>>`. A `test_*` function that a
+  block defines is called. `python no-run` marks a fragment.
+- In `console` blocks, each `$ ` command is run by bash. The lines below it are its standard
+  output, or that followed by its standard error; `...` stands for any text. A command that fails
+  must show its message, or be followed by `$ echo $?`.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+FENCE = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+HERE_DOCUMENT = re.compile(r"(?<!<)<<\s*['\"]?(\w+)")
+
+
+def examples(text):
+    """(line number, language, code) for each block that is meant to run."""
+    return [
+        (text.count("\n", 0, block.start()) + 2, block[2], re.sub(f"(?m)^{block[1]}", "", block[3]))
+        for block in FENCE.finditer(text)
+        if block[2] in ("python", "console")
+    ]
+
+
+def commands(block):
+    """[command, shown output] for each prompt of a console block."""
+    found, lines = [], iter(block.splitlines())
+    for line in lines:
+        if not line.startswith("$ "):
+            assert found, f"a console block must start with '$ ', not {line!r}"
+            found[-1][1] += line + "\n"
+            continue
+        command = line[2:]
+        while command.endswith(("\\", "|")):
+            command += "\n" + next(lines)
+        if end := HERE_DOCUMENT.search(command):
+            while not command.endswith("\n" + end[1]):
+                command += "\n" + next(lines)
+        found.append([command, ""])
+    return found
+
+
+def matches(shown, printed):
+    shown, printed = (re.sub(r"(?m) +$", "", text).strip("\n") for text in (shown, printed))
+    return re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL)
+
+
+def run_console(block, place):
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT),
+        "PYTHONUTF8": "1",
+        "COLUMNS": "100",
+    }
+    steps, status = commands(block), 0
+    for index, (command, shown) in enumerate(steps):
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", f"(exit {status}); {command}"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            env=environment,
+            timeout=600,
+        )
+        status = done.returncode
+        story = f"{place}: $ {command}\nexit status {status}\n{done.stdout}{done.stderr}"
+        assert matches(shown, done.stdout) or matches(shown, done.stdout + done.stderr), story
+        status_is_shown = [step[0] for step in steps[index + 1 : index + 2]] == ["echo $?"]
+        assert status == 0 or status_is_shown or shown.replace("...", "").strip(), story
+
+
+def run_python(block, page, line, namespace):
+    if block.startswith(">>>"):
+        test = doctest.DocTestParser().get_doctest(block, namespace, page, page, line - 1)
+        runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+        assert not runner.run(test, clear_globs=False).failed, f"{page}:{line}"
+        namespace.update(test.globs)
+        return
+    exec(compile("\n" * (line - 1) + block, page, "exec"), namespace)
+    for name in re.findall(r"(?m)^def (test_\w+)\(\)", block):
+        namespace[name]()
+
+
+def run_page(text, page):
+    namespace = {"__name__": "__main__"}
+    for line, language, block in examples(text):
+        if language == "python":
+            run_python(block, page, line, namespace)
+        else:
+            run_console(block, f"{page}:{line}")
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_examples_of_a_page_run_as_shown(page):
+    run_page(page.read_text("utf-8"), str(page))
+
+
+def test_blocks_share_a_folder_and_a_namespace():
+    run_page(
+        "```python\nx = 2\n```\n```python no-run\n1 / 0\n```\n```python\n>>> x + 1\n3\n```\n"
+        "```console\n$ cat > a <<'EOF'\nhello there\nEOF\n$ cat \\\n  a\nhello ...\n```\n"
+        "```console\n$ exit 4\n$ echo $?\n4\n```\n```python\nopen('a').close()\n```\n",
+        "page",
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```python\nassert 1 == 2\n```",
+        "```python\n>>> 1 + 1\n3\n```",
+        "```python\ndef test_it():\n    assert False\n```",
+        "```console\n$ echo 1\n2\n```",
+        "```console\n$ echo 1\n```",
+        "```console\n$ false\n```",
+        "```console\n$ false\n...\n```",
+    ],
+)
+def test_a_wrong_example_fails(text):
+    with pytest.raises(AssertionError):
+        run_page(text, "page")
