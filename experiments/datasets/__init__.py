@@ -1,0 +1,1 @@
+"""Public instances and published values. No solver imports this package."""

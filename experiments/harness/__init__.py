@@ -1,0 +1,1 @@
+"""Runs a suite under hard limits and stores every record."""

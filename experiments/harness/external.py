@@ -1,0 +1,144 @@
+"""Other people's programs: an instance on standard input, the answer on standard output."""
+
+import math
+import os
+import re
+import selectors
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from problems.errors import InputError
+from problems.problem import get_problem
+
+MAX_OUTPUT = 1 << 24
+MAX_ERROR_OUTPUT = 1 << 13
+
+
+@dataclass(frozen=True)
+class CommandOutcome:
+    """How a program ended. A negative `returncode` is the signal that killed it."""
+
+    returncode: int
+    stdout: str  # its beginning
+    stderr: str  # its end
+    seconds: float
+    timed_out: bool = False
+    flooded: bool = False  # it was stopped for printing more than `max_output` bytes
+
+    @property
+    def failure(self) -> str:
+        """What went wrong, as words that follow "it"; empty after a clean exit."""
+        if self.timed_out:
+            return "ran out of time"
+        if self.flooded:
+            return "printed too much"
+        return describe_exit(self.returncode) if self.returncode else ""
+
+
+def describe_exit(returncode: int) -> str:
+    if returncode >= 0:
+        return f"exited with status {returncode}"
+    try:
+        return f"was killed by {signal.Signals(-returncode).name}"
+    except ValueError:
+        return f"was killed by signal {-returncode}"
+
+
+def split_command(command: str | Sequence[str]) -> list[str]:
+    """The words of a command. Quotes group words as in a shell, but no shell ever runs."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else list(command)
+    except ValueError as error:
+        raise InputError(f"cannot read the command {command!r}: {error}") from None
+    if not words:
+        raise InputError("the command is empty")
+    return words
+
+
+def run_command(
+    command: str | Sequence[str],
+    text: str | bytes | Path,
+    time_limit: float = math.inf,
+    *,
+    cwd: str | Path | None = None,
+    max_output: int = MAX_OUTPUT,
+) -> CommandOutcome:
+    """Feed a program this text or file. Its whole process group is killed at the end."""
+    words = split_command(command)
+    with ExitStack() as stack:
+        if isinstance(text, Path):
+            source = stack.enter_context(text.open("rb")).fileno()
+        else:
+            spool = stack.enter_context(tempfile.TemporaryFile())
+            spool.write(text.encode() if isinstance(text, str) else text)
+            spool.seek(0)
+            source = spool.fileno()
+        started = time.perf_counter()
+        try:
+            pipe = subprocess.PIPE
+            process = subprocess.Popen(
+                words, stdin=source, stdout=pipe, stderr=pipe, cwd=cwd, start_new_session=True
+            )
+        except OSError as error:
+            raise InputError(f"cannot run {words[0]!r}: {error.strerror}") from None
+        stack.enter_context(process)
+        try:
+            output, errors = _collect(process, started + time_limit, max_output)
+            seconds = time.perf_counter() - started
+            flooded = len(output) > max_output
+            timed_out = process.returncode is None and not flooded
+        finally:
+            kill_group(process.pid)
+    stdout, stderr = (part.decode(errors="replace") for part in (output[:max_output], errors))
+    return CommandOutcome(process.returncode, stdout, stderr, seconds, timed_out, flooded)
+
+
+def kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _collect(
+    process: subprocess.Popen[bytes], deadline: float, max_output: int
+) -> tuple[bytearray, bytearray]:
+    """Read until the program ends. A child of it may hold the pipes open for ever."""
+    output, errors = bytearray(), bytearray()
+    assert process.stdout and process.stderr
+    with selectors.DefaultSelector() as pipes:
+        pipes.register(process.stdout, selectors.EVENT_READ, output)
+        pipes.register(process.stderr, selectors.EVENT_READ, errors)
+        while len(output) <= max_output and time.perf_counter() < deadline:
+            ended = process.poll() is not None
+            ready = pipes.select(0 if ended else 0.01) if pipes.get_map() else []
+            for key, _ in ready:
+                if chunk := os.read(key.fd, 1 << 16):
+                    key.data.extend(chunk)
+                else:
+                    pipes.unregister(key.fd)
+            del errors[:-MAX_ERROR_OUTPUT]
+            if ended and not ready:
+                break
+            if ended:
+                kill_group(process.pid)
+            elif not pipes.get_map():
+                time.sleep(0.0002)
+    return output, errors
+
+
+def parse_answer(problem: str, stdout: str) -> int | None:
+    """The judge's one-line answer: a number, or None for "no solution". Else ValueError."""
+    answer = stdout.strip()
+    no_solution = get_problem(problem).no_solution
+    if answer == no_solution:
+        return None
+    if not re.fullmatch(r"[0-9]{1,18}", answer):
+        printed = repr(answer[:60]) if answer else "nothing"
+        raise ValueError(f"printed {printed}, not a whole number from 0 up or {no_solution}")
+    return int(answer)

@@ -1,0 +1,1 @@
+"""Other people's solvers, wrapped as a suite would wrap any `module:function`."""

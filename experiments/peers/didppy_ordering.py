@@ -1,0 +1,92 @@
+"""Ordering and panels in didppy, solved by complete anytime beam search (CABS).
+
+    state       (unvisited, here)
+    transition  go to j, where j is unvisited, its predecessors are not, and the arc is usable
+    dual bound  every unvisited node is still to be entered; here and they are still to be left
+
+The model gets the same precedence closure and arc elimination as our own solvers.
+"""
+
+import math
+from typing import Any
+
+import didppy
+import numpy as np
+
+from problems.budget import Budget
+from problems.ordering.instance import Ordering
+from problems.ordering.precedence import closure, contradiction, usable_arcs
+from problems.panels.reduction import solve_as_ordering
+from problems.result import Result, optimal, unsupported
+
+MAX_NODES = 2000  # beyond this, building the model outlasts any sensible limit
+
+
+def solve(instance: Ordering, budget: Budget) -> Result:
+    if instance.size > MAX_NODES:
+        return unsupported(f"the didppy model takes at most {MAX_NODES} nodes")
+    if proof := contradiction(instance):
+        return proof
+    if instance.size == 1:
+        return optimal(0, {"order": [1]})
+    model = _model(instance)
+    progress = budget.progress
+    progress.mark_built()
+    seconds = budget.remaining() if math.isfinite(budget.time_limit) else None
+    search = didppy.CABS(model, time_limit=seconds, threads=budget.threads, quiet=True)
+    ended = False
+    while not ended and not budget.exhausted():
+        found, ended = search.search_next()
+        if found.cost is not None:
+            order = [1, *(int(move.name) + 1 for move in found.transitions)]
+            progress.offer(round(found.cost), {"order": order})
+        bound = found.cost if found.is_optimal else found.best_bound
+        if bound is not None:
+            progress.prove(round(bound))
+    return budget.result()
+
+
+def solve_panels(plant: Any, budget: Budget) -> Result:
+    return solve_as_ordering(plant, budget, solve)
+
+
+def _model(instance: Ordering) -> Any:
+    size = instance.size
+    before = closure(instance)
+    usable = usable_arcs(before)
+    costs = np.where(usable, instance.matrix, 0)
+    dearest = int(costs.max())
+    cheapest_in = costs.min(axis=0, where=usable, initial=dearest) * usable.any(axis=0)
+    cheapest_out = costs.min(axis=1, where=usable, initial=dearest) * usable.any(axis=1)
+
+    # didppy's integers have 32 bits. Its floats count exactly up to any path's cost.
+    wide = dearest * size >= 2**31
+    model = didppy.Model(float_cost=wide)
+    add_table = model.add_float_table if wide else model.add_int_table
+    rest = didppy.FloatExpr.state_cost() if wide else didppy.IntExpr.state_cost()
+
+    node = model.add_object_type(number=size)
+    unvisited = model.add_set_var(object_type=node, target=list(range(1, size)))
+    here = model.add_element_var(object_type=node, target=0)
+    cost = add_table(costs.tolist())
+    arc = model.add_bool_table(usable.tolist())
+    for target in range(1, size):
+        earlier = np.flatnonzero(before[:, target]).tolist()
+        predecessors = model.create_set_const(object_type=node, value=earlier)
+        move = didppy.Transition(
+            name=str(target),
+            cost=cost[here, target] + rest,
+            effects=[(unvisited, unvisited.remove(target)), (here, target)],
+            preconditions=[
+                unvisited.contains(target),
+                arc[here, target],
+                unvisited.isdisjoint(predecessors),
+            ],
+        )
+        model.add_transition(move)
+    model.add_base_case([unvisited.is_empty()])
+
+    entering, leaving = add_table(cheapest_in.tolist()), add_table(cheapest_out.tolist())
+    model.add_dual_bound(entering[unvisited])
+    model.add_dual_bound(leaving[unvisited] + leaving[here])
+    return model
