@@ -5,6 +5,7 @@ from typing import Any
 
 from problems.errors import InputError, unknown_name
 from problems.problem import get_problem
+from problems.sniff import refuse_other_problem
 from problems.text import decode, read_bytes
 
 
@@ -16,7 +17,12 @@ def parse_instance(problem: str, data: bytes | str, source: str = "input", **opt
             raise unknown_name(f"{problem} option", option, definition.read_options)
     try:
         raw = data.encode(errors="replace") if isinstance(data, str) else data
-        return definition.parse(decode(raw), **options)
+        text = decode(raw)
+        try:
+            return definition.parse(text, **options)
+        except InputError:
+            refuse_other_problem(text, problem)
+            raise
     except InputError as error:
         raise error.within(source) from None
 

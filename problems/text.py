@@ -1,14 +1,32 @@
 """Bytes as people save them, turned into plain UTF-8 lines."""
 
 import codecs
+import gzip
+import io
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from problems.errors import InputError
 
 MAX_BYTES = 1 << 30
 _TOO_LARGE = f"the file holds more than the limit of {MAX_BYTES >> 20} MiB"
+_GZIP = b"\x1f\x8b"
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive or a spreadsheet",
+    b"\xfd7zXZ": "an xz archive",
+    b"BZh": "a bzip2 archive",
+    b"%PDF": "a PDF document",
+    b"{\\rtf": "a rich text document",
+}
+_UNMARKED = {
+    b"\1\0\1\0": "utf-16-le",
+    b"\0\1\0\1": "utf-16-be",
+    b"\1\0\0\0": "utf-32-le",
+    b"\0\0\0\1": "utf-32-be",
+}
+_INVISIBLE = {"\ufeff": "", "\u200b": "", "\u00a0": " ", "\u202f": " ", "\u3000": " "}
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -27,23 +45,67 @@ def read_bytes(path: str | Path) -> bytes:
 
 def decode(data: bytes) -> bytes:
     """Unpack gzip, drop a byte order mark, and return UTF-8 whose lines end in a line feed."""
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(_GZIP):
         data = _gunzip(data)
     if len(data) > MAX_BYTES:
         raise InputError(_TOO_LARGE)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8)
+    for signature, kind in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise InputError(f"this is {kind}; save it as plain text, CSV or gzip", line=1)
+    if encoding := _wide_encoding(data):
+        data = data.decode(encoding, errors="replace").encode()
     if not data.isascii():
-        data = data.decode(errors="replace").encode()
+        data = _utf8(data)
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+
+
+def numbered_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, stripped, each with its 1-based number."""
+    for number, line in enumerate(io.BytesIO(text), start=1):
+        if stripped := line.strip():
+            yield number, stripped
+
+
+def quoted(fragment: bytes | str) -> str:
+    """A piece of a user's file, short and safe to print in a message."""
+    text = fragment[:120].decode(errors="replace") if isinstance(fragment, bytes) else fragment
+    return repr(text if len(text) <= 24 else text[:21] + "...")
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, by its mark or else by the zero bytes around ASCII characters."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return _UNMARKED.get(bytes(map(bool, data[:4])))
+
+
+def _utf8(data: bytes) -> bytes:
+    """Valid UTF-8 without the invisible characters that come with pasted text."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    for invisible, meant in _INVISIBLE.items():
+        text = text.replace(invisible, meant)
+    return text.encode()
 
 
 def _gunzip(data: bytes) -> bytes:
-    unpacker = zlib.decompressobj(wbits=31)
+    """All members of a gzip file, refused as soon as they pass the size limit."""
+    parts, size = [], 0
     try:
-        return unpacker.decompress(data, MAX_BYTES + 1)
-    except zlib.error as error:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            while part := stream.read(1 << 24):
+                parts.append(part)
+                size += len(part)
+                if size > MAX_BYTES:
+                    raise InputError(_TOO_LARGE)
+    except EOFError:
+        raise InputError("the gzip data is truncated") from None
+    except (OSError, zlib.error) as error:
         raise InputError(f"the gzip data is damaged ({error})") from None
+    return b"".join(parts)
