@@ -59,7 +59,12 @@ def check_options(problem: str, name: str, options: Mapping[str, Any]) -> None:
             raise InputError(f"option {key!r} takes a value like {defaults[key]!r}, not {value!r}")
 
 
-def _module(problem: str, name: str) -> Any:
+def require_solver(problem: str, name: str) -> None:
+    """Raise InputError unless the problem has this solver. Nothing is loaded."""
     if name not in solver_names(problem):
         raise unknown_name(f"{problem} solver", name, solver_names(problem))
+
+
+def _module(problem: str, name: str) -> Any:
+    require_solver(problem, name)
     return import_module(_SOLVERS[name][0].format(problem))
