@@ -1,0 +1,14 @@
+"""CP-SAT models of restoring a power plant."""
+
+from typing import Any
+
+from problems.panels.contest import answer
+from problems.panels.instance import Plant
+
+
+def solution(h: int, grid: Any, panels: Any, seqs: Any) -> int:
+    """The contest's answer: the least time until all panels are active, or -1."""
+    plant = Plant(h, grid, panels, seqs)
+    from cp_models.panels import strong  # loads OR-Tools
+
+    return answer(plant, strong.solve)

@@ -1,0 +1,14 @@
+"""The distances between panels, then the strengthened ordering model."""
+
+from cp_models.ordering import strong as ordering
+from problems.budget import Budget
+from problems.panels.compiled_walks import COMPILED
+from problems.panels.instance import Plant
+from problems.panels.reduction import solve_as_ordering
+from problems.result import Result
+
+OPTIONS = ordering.OPTIONS
+
+
+def solve(plant: Plant, budget: Budget) -> Result:
+    return solve_as_ordering(plant, budget, ordering.solve, COMPILED)

@@ -1,0 +1,17 @@
+"""Handwritten solvers for restoring a power plant."""
+
+from typing import Any
+
+from dp_baseline.panels import quick
+from problems.panels.contest import answer
+from problems.panels.instance import Plant
+
+
+def solution(h: int, grid: Any, panels: Any, seqs: Any) -> int:
+    """The contest's answer: the least time until all panels are active, or -1."""
+    plant = Plant(h, grid, panels, seqs)
+    if quick.fits(plant):
+        return answer(plant, quick.solve)
+    from dp_baseline.panels import compiled  # loads Numba
+
+    return answer(plant, compiled.solve)

@@ -1,0 +1,14 @@
+"""Compiled searches for the distances, then the compiled DP over the panels."""
+
+from dp_baseline.ordering import compiled as ordering
+from problems.budget import Budget
+from problems.panels.compiled_walks import COMPILED
+from problems.panels.instance import Plant
+from problems.panels.reduction import solve_as_ordering
+from problems.result import Result
+
+OPTIONS = ordering.OPTIONS
+
+
+def solve(plant: Plant, budget: Budget) -> Result:
+    return solve_as_ordering(plant, budget, ordering.solve, COMPILED)

@@ -1,0 +1,18 @@
+"""For one small plant: done before Numba would have loaded."""
+
+from dp_baseline.ordering import quick as ordering
+from problems.budget import Budget
+from problems.panels.instance import Plant
+from problems.panels.reduction import solve_as_ordering
+from problems.result import Result
+
+_MOST_VISITS = 200_000
+
+
+def fits(plant: Plant) -> bool:
+    count = len(plant.panels)
+    return count + 2 <= ordering.MAX_NODES and count * plant.rows * plant.columns <= _MOST_VISITS
+
+
+def solve(plant: Plant, budget: Budget) -> Result:
+    return solve_as_ordering(plant, budget, ordering.solve)
