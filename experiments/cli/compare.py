@@ -1,0 +1,28 @@
+"""`cpdp compare`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from experiments.cli.common import FAILED_CHECK
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The result folder to hold to.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="A later run of the same suite.")],
+) -> None:
+    """Check a later run of a suite against an earlier one.
+
+    Exits 1 on a wrong or changed answer, a lost proof, a missing run, or a slowdown beyond the
+    noise.
+    """
+    from rich.console import Console
+
+    from experiments.reports.regression import compare_folders
+    from experiments.reports.terminal import print_comparison
+
+    comparison = compare_folders(old, new)
+    print_comparison(Console(), comparison)
+    if comparison.regressions:
+        raise typer.Exit(FAILED_CHECK)

@@ -1,0 +1,142 @@
+"""The content of a report, from judged runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from experiments.reports import tables
+from experiments.reports.document import Document, Section, Table
+from experiments.reports.escaping import file_names
+from experiments.reports.findings import findings
+from experiments.reports.frame import Judged
+from experiments.reports.groups import Group, split, sweeps_of
+from experiments.reports.plots.selection import figures
+from experiments.reports.plots.style import Style, styles
+from experiments.reports.statistics import FEWEST_INSTANCES, RESAMPLES, SHIFT
+from experiments.reports.wording import counted, number
+
+MOST_GROUPS_WITH_FIGURES = 30
+METHOD = [
+    "The instance is the unit. Seeds and repeats of an instance are averaged first (times by their "
+    "geometric mean), so a count may be a fraction.",
+    "A run is proved if it claims an optimum or infeasibility within the time limit and nothing "
+    "refutes the claim. Every other run (timed out, crashed, out of memory, unsupported, wrong) "
+    "stays in all aggregates and is charged the time limit, or twice that in PAR2.",
+    f"SGM is the geometric mean of the times, shifted by {SHIFT * 1000:g} ms. The virtual best "
+    "solver takes the best solver's result on each instance.",
+    "A time ratio is the geometric mean of the ratios on each instance, with no shift. ≥ and ≤ "
+    "mark a bound, where one solver has unproved runs; ~ marks a ratio where both have, which "
+    "holds only for times capped at the limit.",
+    f"Intervals are 95% paired bootstrap intervals over instances ({RESAMPLES:,} seeded "
+    "resamples), widened to Student's where that is wider. An interval that includes no "
+    f"difference is a tie. Fewer than {FEWEST_INSTANCES} instances get no interval and no winner.",
+    "An approach is represented by its best solver on the instances in question: most proofs, then "
+    "least time. Intervals do not account for that choice, nor for the number of comparisons, "
+    "except that the stretches of a sweep divide the 5% error rate by the number of its steps.",
+    "The gap is (solution - best known) / best known, averaged over the instances with a solution. "
+    "The primal gap divides by the larger of the two instead, and is 100% without a solution; the "
+    "primal integral is its average from the start to the time limit. The open gap is (solution - "
+    "bound) / solution, by the run's own bound, and 100% where either is missing.",
+]
+
+
+def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
+    frame = judged.frame
+    groups = split(frame, sweeps_of(judged.runs))
+    looks = styles(frame["solver"])
+    names = file_names(group.name for group in groups)
+    sections = [
+        _section(group, name, judged, looks if place < MOST_GROUPS_WITH_FIGURES else None)
+        for place, (group, name) in enumerate(zip(groups, names, strict=True))
+    ]
+    provenance = [[key, value] for key, value in _flatten(manifest.get("provenance", {}))]
+    return Document(
+        title=str(manifest.get("name") or "Experiment"),
+        overview=_overview(frame),
+        contradictions=judged.contradictions,
+        warnings=list(_warnings(frame, groups)),
+        sections=sections,
+        method=METHOD,
+        provenance=Table("provenance", "", ["Item", "Value"], provenance, frozenset({0, 1})),
+    )
+
+
+def _section(group: Group, name: str, judged: Judged, looks: Mapping[str, Style] | None) -> Section:
+    sweeps = [
+        tables.sweep_table(group, axis, f"{name}-along-{slug}")
+        for axis, slug in zip(group.axes, file_names(group.axes), strict=True)
+    ]
+    return Section(
+        anchor=f"group-{name}",
+        title=group.name,
+        description=_description(group),
+        findings=findings(group),
+        tables=[
+            tables.speed_table(group, name),
+            tables.quality_table(group, name),
+            *sweeps,
+            tables.instance_table(group, name),
+        ],
+        figures=figures(group, name, looks, judged.histories) if looks else [],
+    )
+
+
+def _overview(frame: pd.DataFrame) -> str:
+    if frame.empty:
+        return "No run has finished yet."
+    verdicts = frame["verdict"].value_counts()
+    claims = (frame["status"] != "unknown") & (frame["verdict"] == "unchecked")
+    text = (
+        f"{counted(len(frame), 'run')} of {counted(frame['solver'].nunique(), 'solver')} on "
+        f"{counted(frame['instance'].nunique(), 'instance')}. The checker accepted "
+        f"{counted(verdicts.get('valid', 0), 'answer')} and rejected {verdicts.get('invalid', 0):,}."
+    )
+    if claims.any():
+        text += (
+            f" Answers with no solution or certificate to replay ({claims.sum():,}) were compared "
+            "only with other runs and known values."
+        )
+    return text
+
+
+def _description(group: Group) -> str:
+    def values(column: str) -> str:
+        return " or ".join(number(value) for value in sorted(group.runs[column].unique()))
+
+    return (
+        f"Problem: {group.problem}. {counted(len(group.instances), 'instance')}, "
+        f"{counted(len(group.runs), 'run')}. Time limit: {values('time_limit')} s. "
+        f"Memory limit: {values('memory_limit_mb')} MB. Threads: {values('threads')}."
+    )
+
+
+def _warnings(frame: pd.DataFrame, groups: Sequence[Group]) -> Iterator[str]:
+    machines = frame[frame["cpu"] != ""].groupby("cpu")["host"]
+    if len(machines) > 1:
+        kinds = "; ".join(
+            f"{cpu} ({counted(len(hosts), 'run')} on {', '.join(sorted(hosts.unique())[:5])})"
+            for cpu, hosts in machines
+        )
+        yield f"Mixed hardware, so times are not comparable: {kinds}."
+    for group in groups:
+        if missing := sum(int(np.isnan(column).sum()) for column in group.solved.values()):
+            yield (
+                f"{group.name} is incomplete: {counted(missing, 'pair')} of instance and solver "
+                "with no run. Means cover what each solver ran, and ratios what both ran."
+            )
+        if group.runs["time_limit"].nunique() > 1:
+            yield f"{group.name} mixes time limits, which its PAR2 and SGM reflect."
+        if crashes := int((group.runs["stopped"] == "crashed").sum()):
+            yield f"{group.name}: {counted(crashes, 'run')} crashed; records.jsonl has the causes."
+    if len(groups) > MOST_GROUPS_WITH_FIGURES:
+        yield f"Only the first {MOST_GROUPS_WITH_FIGURES} groups have figures."
+
+
+def _flatten(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from _flatten(inner, f"{key}: {name}" if key else str(name))
+    elif value is not None:
+        yield key, str(value)

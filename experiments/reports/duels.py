@@ -1,0 +1,128 @@
+"""Two solvers compared on the instances that both ran."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from experiments.reports.groups import Group, Mask
+from experiments.reports.runs import Floats
+from experiments.reports.statistics import Estimate, log_seconds, mean_interval
+
+MOST_STEPS = 16  # an axis with more values is cut into ranges
+
+
+@dataclass(frozen=True)
+class Duel:
+    """The time of `solver` over that of `baseline`: above 1, the baseline is faster."""
+
+    solver: str
+    baseline: str
+    ratio: Estimate
+    solver_unproved: int  # instances with a run that was charged the time limit
+    baseline_unproved: int
+    any_proof: bool
+
+    @property
+    def decided(self) -> bool:
+        return self.ratio.excludes(1.0)
+
+    @property
+    def censoring(self) -> str:
+        """How the ratio of uncapped times relates to this one: "=", "≥", "≤", or "~" (unknown)."""
+        if self.solver_unproved:
+            return "~" if self.baseline_unproved else "≥"
+        return "≤" if self.baseline_unproved else "="
+
+    def leader_as_baseline(self) -> "Duel":
+        """The same duel, turned so that the ratio is at least 1."""
+        r = self.ratio
+        if not r.value < 1:
+            return self
+        ratio = Estimate(1 / r.value, 1 / r.high, 1 / max(r.low, 1e-300), r.instances)
+        unproved = self.baseline_unproved, self.solver_unproved
+        return Duel(self.baseline, self.solver, ratio, *unproved, self.any_proof)
+
+
+@dataclass(frozen=True)
+class Step:
+    """The instances whose value on an axis lies in a range."""
+
+    first: float
+    last: float
+    members: Mask
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Neighbouring steps of an axis at which the same side leads."""
+
+    first: float
+    last: float
+    leader: str  # a side
+    duel: Duel
+
+
+def duel(group: Group, solver: str, baseline: str, error_rate: float = 0.05) -> Duel:
+    both = _both_ran(group, solver, baseline)
+    ours, theirs = group.solved[solver][both], group.solved[baseline][both]
+    ratio = mean_interval(_log_ratios(group, solver, baseline), error_rate).exp()
+    unproved = int((ours < 1).sum()), int((theirs < 1).sum())
+    return Duel(solver, baseline, ratio, *unproved, any_proof=bool(ours.any() or theirs.any()))
+
+
+def duel_of_best(group: Group, a: list[str], b: list[str], error_rate: float = 0.05) -> Duel:
+    """The best solver of `a` against the best of `b`, with the leader as the baseline."""
+    return duel(group, group.ranked(a)[0], group.ranked(b)[0], error_rate).leader_as_baseline()
+
+
+def gap_difference(group: Group, solver: str, baseline: str) -> Estimate:
+    """The mean excess of the solver's final primal gap over the baseline's."""
+    gaps = group.measures["primal_gap"]
+    return mean_interval((gaps[solver] - gaps[baseline])[_both_ran(group, solver, baseline)])
+
+
+def steps(values: Floats, most: int = MOST_STEPS) -> list[Step]:
+    """The distinct values of an axis in order, joined into ranges if there are too many."""
+    distinct = np.unique(values[~np.isnan(values)])
+    ranges = np.array_split(distinct, min(most, len(distinct))) if len(distinct) else []
+    return [Step(r[0], r[-1], (values >= r[0]) & (values <= r[-1])) for r in ranges]
+
+
+def stretches(group: Group, axis: str, sides: dict[str, list[str]]) -> list[Stretch]:
+    """Who of two sides leads along an axis. Steps at which neither proves anything are left out.
+
+    The data choose where a stretch ends, so its error rate is divided by the number of steps.
+    """
+    (name_a, a), (name_b, b) = sides.items()
+    all_steps = steps(group.axes[axis])
+
+    def leader(step: Step) -> str | None:
+        part = group.where(step.members)
+        logs = _log_ratios(part, part.ranked(a)[0], part.ranked(b)[0])
+        return (name_a if logs.sum() < 0 else name_b) if logs.any() else None
+
+    found = []
+    led = [(name, step) for step in all_steps if (name := leader(step)) is not None]
+    for name, entries in groupby(led, key=lambda entry: entry[0]):
+        joined = [step for _, step in entries]
+        part = group.where(np.logical_or.reduce([step.members for step in joined]))
+        result = duel_of_best(part, a, b, 0.05 / len(all_steps))
+        ahead = name_a if result.baseline in a else name_b
+        found.append(
+            Stretch(joined[0].first, joined[-1].last, ahead if result.decided else name, result)
+        )
+    return found
+
+
+def _both_ran(group: Group, a: str, b: str) -> Mask:
+    both: Mask = ~np.isnan(group.seconds[a] + group.seconds[b])
+    return both
+
+
+def _log_ratios(group: Group, solver: str, baseline: str) -> Floats:
+    logs = log_seconds(group.seconds[solver]) - log_seconds(group.seconds[baseline])
+    # Under unequal limits, a solver must not come out ahead by failing sooner.
+    logs = np.where(group.solved[solver] == 0, np.maximum(logs, 0), logs)
+    logs = np.where(group.solved[baseline] == 0, np.minimum(logs, 0), logs)
+    return logs[_both_ran(group, solver, baseline)]

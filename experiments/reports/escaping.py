@@ -1,0 +1,75 @@
+"""Users' names, made harmless for each format."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!@]|(?<=\w):(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
+_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = {
+    **{symbol: "\\" + symbol for symbol in "#$%&_{}"},
+    **{symbol: "{" + symbol + "}" for symbol in "[]*-'"},  # no row options and no ligatures
+    "\\": r"\textbackslash{}",
+    "~": r"$\sim$",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "\N{MULTIPLICATION SIGN}": r"$\times$",
+    "\N{EN DASH}": "--",
+}
+_LATEX_LETTERS = frozenset("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ")
+_NOT_TEXT_IN_A_SPREADSHEET = re.compile(r"\s*[=+\-@]|[\d.,/: %-]+([eE][+-]?\d+)?$")
+
+
+def code_point(character: str) -> str:
+    return f"<U+{ord(character):04X}>"
+
+
+def visible(text: str) -> str:
+    """The text with line breaks, terminal escapes and other unprintables spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else code_point(c) for c in text)
+
+
+def markdown(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        ends_sentence = match[0] in ".)" and not re.fullmatch(r"\d+|.*www", line[: match.start()])
+        return match[0] if ends_sentence else "\\" + match[0]
+
+    line = visible(text).strip()
+    return _MARKDOWN.sub(escape, line).translate(_HTML)
+
+
+def latex(text: str) -> str:
+    """Text that pdflatex sets without any package. Letters that it lacks become code points."""
+    spelt = (
+        c if c.isascii() or c in _LATEX or c in _LATEX_LETTERS else code_point(c)
+        for c in visible(text)
+    )
+    return "".join(_LATEX.get(c, c) for c in "".join(spelt))
+
+
+def spreadsheet(text: str) -> str:
+    """A CSV cell that is not taken for a formula, a number or a date."""
+    text = visible(text)
+    return "'" + text if _NOT_TEXT_IN_A_SPREADSHEET.match(text) else text
+
+
+def file_names(names: Iterable[str]) -> list[str]:
+    """A portable name for each, which carries a digest only where it would not be unique."""
+    names = list(names)
+    slugs = [re.sub(r"[^a-z0-9]+", "-", name.lower())[:60].strip("-") for name in names]
+    return [
+        slug if slug and slugs.count(slug) == 1 else f"{slug}-{digest(name)[:8]}".lstrip("-")
+        for name, slug in zip(names, slugs, strict=True)
+    ]
+
+
+def digest(name: str) -> str:
+    return sha256(name.encode(errors="backslashreplace")).hexdigest()

@@ -1,0 +1,177 @@
+"""Sentences computed from the data: who wins where, by how much, and how surely."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from experiments.reports.duels import Duel, Stretch, duel_of_best, gap_difference, stretches
+from experiments.reports.groups import COMBINED, Group
+from experiments.reports.statistics import shifted_geometric_mean
+from experiments.reports.wording import counted, duration, interval, number, percent, rounded, span
+
+_QUALIFIER = {"=": "", "≥": "at least ", "≤": "at most ", "~": ""}
+_MOST_NAMED = 5
+
+
+def findings(group: Group) -> list[str]:
+    """The main contest first, then its course along each axis, then the other solvers."""
+    sides = group.sides()
+    if len(sides) < 2:
+        return [_alone(group), *_records_broken(group)]
+    main = dict(list(sides.items())[:2])
+    result = duel_of_best(group, *main.values())
+    sentences = [_contest(group, result, sides), *_quality(group, result)]
+    if result.any_proof:
+        sentences += [_course(axis, stretches(group, axis, main)) for axis in group.axes]
+
+    contenders = [solver for solvers in main.values() for solver in solvers]
+    if _by_approach(group, sides):
+        for name, solvers in list(sides.items())[2:]:
+            third = duel_of_best(group, solvers, contenders)
+            sentences.append(f"{name} against the better of those two: {_speed(group, third)}.")
+    pure = [solver for solvers in sides.values() for solver in solvers]
+    combined = [s for s in group.solvers if group.approach[s] == COMBINED and s not in pure]
+    if combined:
+        against = duel_of_best(group, combined, pure)
+        sentences.append(f"Combined against the best single approach: {_speed(group, against)}.")
+    return [sentence for sentence in sentences if sentence] + _records_broken(group)
+
+
+def _by_approach(group: Group, sides: dict[str, list[str]]) -> bool:
+    return all(group.approach[solvers[0]] == name for name, solvers in sides.items())
+
+
+def _alone(group: Group) -> str:
+    (solver,) = group.solvers
+    mean = duration(shifted_geometric_mean(group.seconds[solver]))
+    return (
+        f"{solver} ran alone. It proves {_proofs(group, solver)} of "
+        f"{counted(len(group.instances), 'instance')}, with a shifted geometric mean of {mean}."
+    )
+
+
+def _contest(group: Group, result: Duel, sides: dict[str, list[str]]) -> str:
+    side = {solver: name for name, solvers in sides.items() for solver in solvers}
+    ahead, behind = side[result.baseline], side[result.solver]
+    if result.decided:
+        head = f"The winner is {ahead}, ahead of {behind}"
+    elif result.ratio.has_interval and result.any_proof:
+        head = f"A tie between {ahead} and {behind}"
+    else:
+        head = f"Cannot tell {ahead} from {behind} by time"
+    return f"{head}: {_speed(group, result)}."
+
+
+def _speed(group: Group, result: Duel) -> str:
+    """A clause on a duel whose baseline leads."""
+    fast, slow, ratio = result.baseline, result.solver, result.ratio
+    instances = counted(ratio.instances, "instance")
+    if not ratio.instances:
+        return f"{fast} and {slow} have no instance in common"
+    if not result.any_proof:
+        return f"neither {fast} nor {slow} has a proof on {instances}"
+    factor = f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times"
+    if result.decided:
+        clause = (
+            f"{fast} is {factor} as fast as {slow} (95% interval {interval(ratio)}; {instances})"
+        )
+    elif ratio.has_interval:
+        clause = (
+            f"{fast} and {slow} tie (speed ratio {rounded(ratio.value)}, "
+            f"95% interval {interval(ratio)}; {instances})"
+        )
+    else:
+        clause = f"{fast} was {factor} as fast as {slow} on {instances}, too few to name a winner"
+    if result.censoring != "=":
+        clause += (
+            f"; {fast} proves {_proofs(group, fast)} and {slow} {_proofs(group, slow)}, "
+            "and the rest are charged the time limit"
+        )
+    return clause
+
+
+def _quality(group: Group, result: Duel) -> list[str]:
+    """Who has the better solutions, where some run ended short of the best known value."""
+    gaps = group.measures["primal_gap"]
+    better, worse = sorted((result.baseline, result.solver), key=lambda s: np.nansum(gaps[s]))
+    excess = gap_difference(group, worse, better)
+    if not excess.instances or not np.nansum(gaps[worse]):
+        return []
+    hits = [number(np.nansum(group.measures["at_best"][solver])) for solver in (better, worse)]
+    if not excess.has_interval:
+        verdict = "too few instances to name a winner"
+    else:
+        verdict = f"{better} wins" if excess.excludes(0) and excess.value > 0 else "a tie"
+        verdict += (
+            f" (95% interval of the difference {percent(excess.low)} to {percent(excess.high)})"
+        )
+    return [
+        f"Solutions: {better} reaches the best known value on {hits[0]} and {worse} on {hits[1]}. "
+        f"Their mean primal gaps are {percent(np.nanmean(gaps[better]))} and "
+        f"{percent(np.nanmean(gaps[worse]))}: {verdict}."
+    ]
+
+
+def _course(axis: str, found: list[Stretch]) -> str:
+    if not found:
+        return ""
+    if len(found) == 1:
+        only = found[0]
+        return (
+            f"Along {axis} the lead never changes: {only.leader} is ahead at every step "
+            f"with a proof, {span(only.first, only.last)}."
+        )
+    won = [stretch for stretch in found if stretch.duel.decided]
+    changes = [(a, b) for a, b in pairwise(won) if a.leader != b.leader]
+    if changes:
+        places = ", and ".join(
+            f"from {a.leader} to {b.leader} between {number(a.last)} and {number(b.first)}"
+            for a, b in changes
+        )
+        head = f"Along {axis} the winner changes {places}"
+    elif len(found) == 2:
+        a, b = found
+        head = (
+            f"Along {axis} the lead passes from {a.leader} to {b.leader} between {number(a.last)} "
+            f"and {number(b.first)}, but the data do not establish a change of winner"
+        )
+    else:
+        head = (
+            f"Along {axis} the lead changes {len(found) - 1} times, "
+            "but the data do not establish a change of winner"
+        )
+    shown = found if len(found) <= 3 else won
+    return " ".join([f"{head}.", *map(_stretch, shown)])
+
+
+def _stretch(stretch: Stretch) -> str:
+    result, ratio = stretch.duel, stretch.duel.ratio
+    instances = counted(ratio.instances, "instance")
+    if ratio.has_interval:
+        support = f"{'' if result.decided else 'a tie: '}interval {interval(ratio)}; {instances}"
+    else:
+        support = f"{instances}: too few to tell"
+    return (
+        f"At {span(stretch.first, stretch.last)}, {result.baseline} is "
+        f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times as fast as {result.solver} "
+        f"({support})."
+    )
+
+
+def _records_broken(group: Group) -> list[str]:
+    runs = group.runs
+    known = runs[runs["known_upper"].notna() & runs["objective"].notna()]
+    better = known[(known["objective"] < known["known_upper"]) & known["at_best"]]
+    better = better[better["verdict"] == "valid"].drop_duplicates("instance")
+    if better.empty:
+        return []
+    named = [
+        f"{run.instance} ({run.objective} by {run.solver}, against {run.known_upper})"
+        for run in better.head(_MOST_NAMED).itertuples()
+    ]
+    count = counted(len(better), "instance")
+    return [f"A checked solution improves on the known value of {count}: {', '.join(named)}."]
+
+
+def _proofs(group: Group, solver: str) -> str:
+    return number(np.nansum(group.solved[solver]))

@@ -1,0 +1,66 @@
+"""A report as HTML, Markdown and LaTeX, and its runs as CSV."""
+
+import csv
+from base64 import b64encode
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from experiments.reports import escaping
+from experiments.reports.document import Document, Table
+
+MOST_CONTRADICTIONS = 100
+
+
+def html(document: Document) -> str:
+    """One file that needs no other, and no script."""
+    return _render("report.html.j2", document, escaping.visible, autoescape=True)
+
+
+def markdown(document: Document) -> str:
+    return _render("report.md.j2", document, escaping.markdown, autoescape=False)
+
+
+def latex(table: Table) -> str:
+    """A `tabular` for the booktabs package."""
+
+    def row(cells: list[str]) -> str:
+        return " & ".join(map(escaping.latex, cells)) + r" \\"
+
+    alignment = "".join("l" if i in table.text_columns else "r" for i in range(len(table.header)))
+    lines = [f"% {escaping.latex(text)}" for text in (table.title, table.note) if text]
+    lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", row(table.header), r"\midrule"]
+    lines += [*map(row, table.rows), r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    def as_text(cell: object) -> object:
+        return escaping.spreadsheet(cell) if isinstance(cell, str) else cell
+
+    safe = frame.copy()
+    for name in frame.columns:
+        if pd.api.types.is_string_dtype(frame[name]):
+            safe[name] = frame[name].map({cell: as_text(cell) for cell in frame[name].unique()})
+    safe = safe.rename(columns=escaping.spreadsheet)
+    # Quotes keep a name in one cell even where a spreadsheet splits at semicolons.
+    safe.to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+
+
+def _render(
+    template: str, document: Document, escape: Callable[[str], str], autoescape: bool
+) -> str:
+    environment = Environment(
+        loader=PackageLoader("experiments.reports"),
+        autoescape=autoescape,
+        # Whatever a template prints passes through here, so no name can miss its escaping.
+        finalize=lambda value: escape(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["base64"] = lambda data: b64encode(data).decode()
+    return environment.get_template(template).render(report=document, most=MOST_CONTRADICTIONS)

@@ -1,0 +1,92 @@
+"""Judged runs as a tidy DataFrame."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from experiments.reports import measures
+from experiments.reports.claims import audit
+from experiments.reports.runs import Floats, Run, as_json, read_runs
+
+FEATURE, DETAIL = "feature_", "detail_"
+
+_STORED = [
+    *("group", "problem", "instance", "solver", "approach", "seed", "repeat"),
+    *("status", "stopped", "verdict", "objective", "bound"),
+    *("seconds", "cpu_seconds", "build_seconds", "solve_seconds", "peak_memory_mb"),
+    *("known_lower", "known_upper", "known_infeasible", "known_source"),
+    *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),
+    *("host", "cpu", "finished_at", "instance_digest", "run_id"),
+]
+_EXACT = ("objective", "bound", "known_lower", "known_upper")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """An experiment's runs. Row i of the frame, `runs[i]` and `histories[i]` are the same run."""
+
+    frame: pd.DataFrame
+    runs: Sequence[Run]
+    histories: list[Floats]  # see `measures.gap_history`
+    contradictions: list[str]
+
+
+def load(folder: str | PathLike[str]) -> pd.DataFrame:
+    """The runs of a result folder, judged, one a row."""
+    return judge(read_runs(Path(folder))).frame
+
+
+def judge(runs: Sequence[Run]) -> Judged:
+    checked = audit(runs)
+    judged = list(zip(runs, checked.best_known, checked.wrong, strict=True))
+    histories = [measures.gap_history(*row) for row in judged]
+    outcomes = [measures.outcome(run, wrong) for run, _, wrong in judged]
+    solved = np.array([outcome == "proved" for outcome in outcomes], dtype=bool)
+
+    columns: dict[str, Any] = {name: [getattr(run, name) for run in runs] for name in _STORED}
+    seconds, limit = np.array(columns["seconds"]), np.array(columns["time_limit"])
+    columns |= {name: _integers(columns[name]) for name in _EXACT}
+    columns |= {
+        "options": [as_json(run.options) for run in runs],
+        "parameters": [as_json(run.parameters) for run in runs],
+        "outcome": outcomes,
+        "solved": solved,
+        "capped_seconds": np.where(solved, seconds, limit),
+        "par2": np.where(solved, seconds, 2 * limit),
+        "best_known": _integers(checked.best_known),
+        "at_best": [
+            not wrong and (run.status == "infeasible" if best is None else run.objective == best)
+            for run, best, wrong in judged
+        ],
+        "gap": [math.nan if wrong else measures.gap(run, best) for run, best, wrong in judged],
+        "open_gap": [1.0 if wrong else measures.open_gap(run) for run, _, wrong in judged],
+        "primal_gap": [history[-1, 1] for history in histories],
+        "primal_integral": [
+            measures.primal_integral(history, run.time_limit)
+            for history, run in zip(histories, runs, strict=True)
+        ],
+    }
+    columns |= _spread(FEATURE, [run.features for run in runs])
+    columns |= _spread(DETAIL, [run.details for run in runs])
+    return Judged(pd.DataFrame(columns), runs, histories, checked.contradictions)
+
+
+def _integers(values: list[int | None]) -> "pd.Series[Any]":
+    """A column that holds integers exactly, even those beyond 64 bits."""
+    fits = all(value is None or abs(value) < 2**63 for value in values)
+    column = pd.Series(values, dtype=object)
+    return column.astype("Int64") if fits else column
+
+
+def _spread(prefix: str, rows: list[dict[str, float]]) -> dict[str, Floats]:
+    names = sorted({name for row in rows for name in row})
+    return {
+        prefix + name: np.array([row.get(name, math.nan) for row in rows], dtype=np.float64)
+        for name in names
+    }

@@ -1,0 +1,69 @@
+"""What one run is worth, once its claim has been judged."""
+
+import math
+
+import numpy as np
+
+from experiments.reports.runs import Floats, Run
+
+# Every way in which a run can end, as `outcome` names it and as a report words it.
+OUTCOMES = {
+    "proved": "proved",
+    "time": "timed out",
+    "memory": "out of memory",
+    "crashed": "crashed",
+    "unsupported": "unsupported",
+    "interrupted": "interrupted",
+    "finished": "ended unproved",
+    "wrong": "wrong",
+}
+
+
+def outcome(run: Run, wrong: bool) -> str:
+    """A key of OUTCOMES. A proof that arrives after the time limit is a time-out."""
+    if wrong:
+        return "wrong"
+    if run.claims_proof:
+        return "proved" if run.seconds <= run.time_limit else "time"
+    return run.stopped
+
+
+def gap(run: Run, best_known: int | None) -> float:
+    """How far the run's solution lies above the best known value, as a share of that value."""
+    if run.objective is None or best_known is None:
+        return math.nan
+    return (run.objective - best_known) / max(abs(best_known), 1)
+
+
+def open_gap(run: Run) -> float:
+    """The share of the run's objective that its own bound leaves unproved; 1 without both."""
+    if run.claims_proof:
+        return 0.0
+    if run.objective is None or run.bound is None:
+        return 1.0
+    return min(1.0, (run.objective - run.bound) / max(abs(run.objective), abs(run.bound), 1))
+
+
+def gap_history(run: Run, best_known: int | None, wrong: bool) -> Floats:
+    """Rows of seconds, primal gap and bound gap. A gap lies in [0, 1], and is 1 for nothing."""
+    history = np.ones_like(run.history)
+    history[:, 0] = np.minimum(run.history[:, 0], run.seconds)
+    if wrong:
+        return history
+    if run.status == "infeasible":
+        history[-1, 1:] = 0.0
+    elif best_known is not None:
+        values = run.history[:, 1:].copy()
+        # Only the final solution was checked: no earlier incumbent may count as better.
+        values[:, 0] = np.maximum(values[:, 0], values[-1, 0])
+        best = float(best_known)
+        distance = np.abs(values - best) / np.maximum(np.abs(values), max(abs(best), 1.0))
+        history[:, 1:] = np.minimum.accumulate(np.fmin(distance, 1.0))
+    return history
+
+
+def primal_integral(history: Floats, time_limit: float) -> float:
+    """The primal gap integrated from 0 to the time limit, divided by that limit."""
+    times = np.minimum(history[:, 0], time_limit)
+    area = times[0] + (times[1:] - times[:-1]) @ history[:-1, 1]
+    return float(area + (time_limit - times[-1]) * history[-1, 1]) / time_limit

@@ -1,0 +1,144 @@
+"""What all plots share. Layout and ticks are fixed here, since Matplotlib's own are slow."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
+
+from experiments.reports.escaping import code_point, visible
+from experiments.reports.plots.style import Style
+from experiments.reports.runs import Floats
+
+GREY = "#666666"
+MANY_POINTS = 1000  # more than these are drawn as an image, which keeps the files small
+SETTINGS: dict[str, Any] = {
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "font.size": 9,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cp-vs-dp",  # the same records give the same bytes
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": "#e6e6e6",
+    "lines.linewidth": 1.5,
+    "lines.markersize": 5,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.handlelength": 2.6,
+}
+_WIDTH, _HEIGHT = 7.0, 3.7  # inches
+_LONGEST_LABEL = 26
+
+
+class Plot(NamedTuple):
+    figure: Figure
+    title: str
+    caption: str
+
+
+def canvas(panels: int = 1) -> tuple[Figure, list[Axes]]:
+    """Panels side by side, with room for a legend on the right."""
+    figure = Figure(figsize=(_WIDTH, _HEIGHT))
+    left, right, between = 0.115, 0.71, 0.035
+    width = (right - left - between * (panels - 1)) / panels
+    boxes = [(left + i * (width + between), 0.14, width, 0.79) for i in range(panels)]
+    return figure, [figure.add_axes(box) for box in boxes]
+
+
+def label(name: str, longest: int = _LONGEST_LABEL) -> str:
+    """A user's name, short enough to fit and free of characters that the font lacks."""
+    text = "".join(c if ord(c) in _glyphs() else code_point(c) for c in visible(name))
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 3]}…{text[-(longest - longest // 3 - 1) :]}"
+
+
+def legend(figure: Figure, entries: Sequence[tuple[str, Artist]]) -> None:
+    """The handles are explicit, or Matplotlib would drop names that start with an underscore."""
+    names, handles = [label(name) for name, _ in entries], [handle for _, handle in entries]
+    size = min(8.0, 160 / len(entries))
+    box = figure.legend(
+        handles, ["."] * len(names), loc="upper left", bbox_to_anchor=(0.715, 0.95), fontsize=size
+    )
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def solver_keys(solvers: Iterable[str], styles: Mapping[str, Style]) -> list[tuple[str, Artist]]:
+    return [(solver, Line2D([], [], **styles[solver].line())) for solver in solvers]
+
+
+def hollow_key(text: str) -> tuple[str, Artist]:
+    return text, Line2D([], [], color=GREY, marker="o", markerfacecolor="white", linestyle="")
+
+
+def limit_key() -> tuple[str, Artist]:
+    return "time limit", Line2D([], [], **LIMIT_LINE)
+
+
+LIMIT_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
+
+
+def ticks(axis: Axis, places: Iterable[float], labels: Iterable[str]) -> None:
+    axis.set_major_locator(FixedLocator(list(places)))
+    axis.set_major_formatter(FixedFormatter(list(labels)))
+    axis.set_minor_locator(NullLocator())
+
+
+def log_axis(axes: Axes, which: str, low: float, high: float, most: int = 7) -> list[float]:
+    """Make the "x" or "y" axis logarithmic, and return round values for its ticks."""
+    axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for multiples in ((1, 2, 5), (1, 3), (1,)):
+        places = [m * 10.0**d for d in decades for m in multiples if low <= m * 10.0**d <= high]
+        if len(places) <= most:
+            break
+    return places[:: max(1, math.ceil(len(places) / most))]
+
+
+def time_axis(axes: Axes, which: str, low: float, high: float, most: int = 7) -> None:
+    places = log_axis(axes, which, low, high, most)
+    ticks(axes.xaxis if which == "x" else axes.yaxis, places, map(_round_time, places))
+
+
+def time_range(seconds: Iterable[Floats]) -> tuple[float, float]:
+    """Limits for a logarithmic axis that shows all these times."""
+    values = np.concatenate(list(seconds))
+    return float(np.nanmin(values)) / 1.8, float(np.nanmax(values)) * 1.8
+
+
+def spaced(points: int) -> int:
+    """How often to put a marker on a line of so many points."""
+    return max(1, points // 8)
+
+
+def save(figure: Figure) -> tuple[bytes, bytes]:
+    """The figure as SVG and as PDF, free of dates."""
+    svg, pdf = BytesIO(), BytesIO()
+    figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
+    return svg.getvalue(), pdf.getvalue()
+
+
+def _round_time(seconds: float) -> str:
+    if seconds < 0.000999:
+        return f"{seconds * 1e6:g} µs"
+    return f"{seconds * 1e3:g} ms" if seconds < 0.999 else f"{seconds:g} s"
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(get_font(findfont("DejaVu Sans")).get_charmap())

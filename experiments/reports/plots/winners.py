@@ -1,0 +1,75 @@
+"""Who wins at each combination of two swept parameters."""
+
+from collections.abc import Mapping
+from itertools import product
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+
+from experiments.reports.duels import Duel, duel_of_best, steps
+from experiments.reports.groups import Group
+from experiments.reports.plots import canvas
+from experiments.reports.plots.canvas import GREY, Plot
+from experiments.reports.plots.style import Style
+from experiments.reports.wording import TIMES, factor, number
+
+_MOST_CELLS_ACROSS = 10
+_PALE = 0.22
+_NO_PROOF = "#eeeeee"
+
+
+def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) -> Plot:
+    figure, (axes,) = canvas.canvas()
+    sides = dict(list(group.sides().items())[:2])
+    columns, rows = (steps(group.axes[name], _MOST_CELLS_ACROSS) for name in (across, up))
+    size = 9 if len(columns) <= 6 else 6
+    results = []
+    for (x, column), (y, row) in product(enumerate(columns), enumerate(rows)):
+        members = column.members & row.members
+        if members.any():
+            results.append(duel_of_best(group.where(members), *sides.values()))
+            _cell(axes, x, y, results[-1], styles[results[-1].baseline], size)
+
+    for axis, cuts in ((axes.xaxis, columns), (axes.yaxis, rows)):
+        names = [number(c.first) + ("" if c.first == c.last else "+") for c in cuts]
+        canvas.ticks(axis, [place + 0.5 for place in range(len(cuts))], names)
+    axes.set(xlabel=canvas.label(across, 50), ylabel=canvas.label(up, 40))
+    axes.set(xlim=(0, len(columns)), ylim=(0, len(rows)))
+    axes.grid(visible=False)
+
+    keys: list[tuple[str, Artist]] = [
+        (solver, Line2D([], [], **styles[solver].line() | {"linestyle": "", "markersize": 9}))
+        for solver in sorted({result.baseline for result in results if result.any_proof})
+    ]
+    keys += [("a win", Patch(color=GREY)), ("ahead, but no win", Patch(color=GREY, alpha=_PALE))]
+    canvas.legend(figure, keys)
+    caption = (
+        "{} against {}. ".format(*sides)
+        + "Each cell has the colour and marker of the solver that is ahead, and its factor over "
+        "the best of the other side. A full colour is a win: the 95% interval excludes 1. A pale "
+        "one is a tie, or has too few instances to tell. With ≥ or ≤ the factor is a bound because "
+        "one side has unproved runs; with ~ both have."
+    )
+    return Plot(figure, "Winner map", caption)
+
+
+def _cell(axes: Axes, x: int, y: int, result: Duel, style: Style, size: float) -> None:
+    ink, text = "black", "no proof"
+    if not result.any_proof:
+        box = Rectangle((x, y), 1, 1, facecolor=_NO_PROOF)
+    else:
+        box = Rectangle((x, y), 1, 1, facecolor=(style.colour, 1.0 if result.decided else _PALE))
+        red, green, blue = to_rgb(style.colour)
+        if result.decided and 0.3 * red + 0.59 * green + 0.11 * blue < 0.55:
+            ink = "white"
+        text = factor(result, digits=2).replace(f",000{TIMES}", f"k{TIMES}")
+        mark = ink if result.decided else style.colour
+        axes.add_artist(
+            Line2D([x + 0.12], [y + 0.78], color=mark, marker=style.marker, ms=size / 2)
+        )
+    box.set(edgecolor="white", linewidth=1.5)
+    axes.add_artist(box)
+    axes.text(x + 0.5, y + 0.45, text, color=ink, fontsize=size, ha="center", va="center")

@@ -1,0 +1,54 @@
+"""Writing a result folder's report."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from rich.console import Console
+
+from experiments.harness.store import read_manifest
+from experiments.reports import formats, terminal
+from experiments.reports.compose import compose
+from experiments.reports.document import Document
+from experiments.reports.frame import judge
+from experiments.reports.runs import read_runs
+from problems.errors import InputError
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: Path
+    document: Document
+
+    @property
+    def contradictions(self) -> list[str]:
+        """Failed checks and claims that cannot all be true."""
+        return self.document.contradictions
+
+    def print_summary(self, console: Console) -> None:
+        terminal.print_document(console, self.document)
+        terminal.say(console, f"Report: {self.folder / 'report.html'}")
+
+
+def write_report(folder: str | PathLike[str]) -> Report:
+    path = Path(folder)
+    manifest = read_manifest(path)
+    judged = judge(read_runs(path))
+    document = compose(judged, manifest)
+    files = {
+        "report.html": formats.html(document).encode(),
+        "report.md": formats.markdown(document).encode(),
+    }
+    for section in document.sections:
+        files |= {f"tables/{t.name}.tex": formats.latex(t).encode() for t in section.tables}
+        files |= {f"figures/{figure.name}.svg": figure.svg for figure in section.figures}
+        files |= {f"figures/{figure.name}.pdf": figure.pdf for figure in section.figures}
+    try:
+        for name, content in files.items():
+            (path / name).parent.mkdir(exist_ok=True)
+            (path / name).write_bytes(content)
+        formats.write_csv(judged.frame, path / "records.csv")
+    except OSError as error:
+        cause = f"cannot write the report: {error.strerror}. The records are unharmed"
+        raise InputError(cause, source=str(error.filename or path)) from None
+    return Report(path, document)

@@ -1,0 +1,96 @@
+"""Stored records, read without their solutions and checked for shape."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass, fields
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from experiments.harness.store import iter_records
+from experiments.records import Record
+from problems.errors import InputError
+from problems.result import Status, Stopped
+
+Floats: TypeAlias = NDArray[np.float64]
+
+_DEFAULTS = {f.name: f.default for f in fields(Record) if f.default is not MISSING}
+_TYPES: dict[str, tuple[type, ...]] = {
+    **{f.name: (str,) for f in fields(Record) if f.type is str},
+    **{f.name: (int,) for f in fields(Record) if f.type is int},
+    **{f.name: (int, float) for f in fields(Record) if f.type is float},
+    **{f.name: (int, type(None)) for f in fields(Record) if f.type == int | None},
+    **dict.fromkeys(["status", "stopped", "verdict"], (str,)),
+    "known_infeasible": (bool,),
+}
+_OUTCOMES = {(status, stopped) for status in get_args(Status) for stopped in get_args(Stopped)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Record):
+    """A record cut down so that very many fit in memory."""
+
+    history: Floats  # the trace: a row of seconds, objective and bound for each point; NaN for none
+
+    @property
+    def claims_proof(self) -> bool:
+        return self.status in ("optimal", "infeasible")
+
+    @property
+    def claimed_bound(self) -> float:
+        """The value below which, the run says, there is no solution. Integers stay exact."""
+        if self.status == "infeasible":
+            return math.inf
+        return -math.inf if self.bound is None else self.bound
+
+
+def read_runs(folder: Path) -> list[Run]:
+    """Every record of a result folder."""
+    try:
+        return to_runs(iter_records(folder))
+    except InputError as error:
+        raise error.within(str(folder / "records.jsonl")) from None
+
+
+def to_runs(records: Iterable[Mapping[str, Any]]) -> list[Run]:
+    runs = []
+    for number, record in enumerate(records, 1):
+        try:
+            runs.append(_to_run(record))
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"record {number} is damaged: {error}") from None
+    return runs
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False) if value else ""
+
+
+def _to_run(record: Mapping[str, Any]) -> Run:
+    values = {name: record.get(name, _DEFAULTS.get(name)) for name in _TYPES}
+    for name, value in values.items():
+        if not isinstance(value, _TYPES[name]):
+            raise ValueError(f"{name} is {value!r}" if name in record else f"it has no {name}")
+    if (values["status"], values["stopped"]) not in _OUTCOMES:
+        raise ValueError(f"status {values['status']!r}, stopped {values['stopped']!r} is unknown")
+    if not (0 <= values["seconds"] < math.inf and 0 < values["time_limit"] < math.inf):
+        raise ValueError("its seconds or time limit are out of range")
+    values["error_output"] = ""
+    final = (values["seconds"], values["objective"], values["bound"])
+    return Run(
+        **values,
+        features=_numbers(record.get("features", {})),
+        details=_numbers(record.get("details", {})),
+        sweep=[str(name) for name in record.get("sweep", [])],
+        options=record.get("options", {}),
+        parameters=record.get("parameters", {}),
+        history=np.array([*record.get("trace", []), final], dtype=np.float64),
+    )
+
+
+def _numbers(entries: Mapping[str, Any]) -> dict[str, float]:
+    """The entries that can be plotted: finite numbers within the range of a float."""
+    return {k: v for k, v in entries.items() if isinstance(v, int | float) and abs(v) < 1e300}

@@ -1,0 +1,75 @@
+"""Means and intervals over instances. Each argument holds one value for each instance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from experiments.reports.runs import Floats
+
+SHIFT = 1e-3  # seconds; the customary 1 or 10 would make 0.1 ms and 100 ms look alike
+CLOCK_FLOOR = 1e-6  # seconds; shorter times count as this, so that ratios stay finite
+RESAMPLES = 2000
+FEWEST_INSTANCES = 5
+_DRAWS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its confidence interval, which is NaN where there are too few instances."""
+
+    value: float
+    low: float
+    high: float
+    instances: int
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.low)
+
+    def excludes(self, value: float) -> bool:
+        return self.low > value or self.high < value
+
+    def exp(self) -> "Estimate":
+        low, high = (math.exp(min(end, 700.0)) for end in (self.low, self.high))
+        return Estimate(math.exp(self.value), low, high, self.instances)
+
+
+def shifted_geometric_mean(seconds: ArrayLike, shift: float = SHIFT) -> float:
+    return float(np.exp(np.mean(np.log(np.asarray(seconds, dtype=np.float64) + shift))) - shift)
+
+
+def mean_interval(values: ArrayLike, error_rate: float = 0.05) -> Estimate:
+    """The mean, with a seeded percentile bootstrap interval.
+
+    That interval is too narrow for small samples, so it is widened to Student's wherever
+    Student's reaches further.
+    """
+    sample = np.sort(np.asarray(values, dtype=np.float64))  # the order of records must not matter
+    n = len(sample)
+    mean = float(sample.mean()) if n else math.nan
+    if n < FEWEST_INSTANCES:
+        return Estimate(mean, math.nan, math.nan, n)
+    low, high = np.quantile(_resampled_means(sample), [error_rate / 2, 1 - error_rate / 2])
+    reach = float(stdtrit(n - 1, 1 - error_rate / 2) * sample.std(ddof=1)) / math.sqrt(n)
+    return Estimate(mean, min(float(low), mean - reach), max(float(high), mean + reach), n)
+
+
+def paired_ratio(seconds: ArrayLike, baseline: ArrayLike, error_rate: float = 0.05) -> Estimate:
+    """The geometric mean of `seconds / baseline`, instance by instance."""
+    return mean_interval(log_seconds(seconds) - log_seconds(baseline), error_rate).exp()
+
+
+def log_seconds(seconds: ArrayLike) -> Floats:
+    logs: Floats = np.log(np.maximum(np.asarray(seconds, dtype=np.float64), CLOCK_FLOOR))
+    return logs
+
+
+def _resampled_means(sample: Floats) -> Floats:
+    random = np.random.default_rng(0)
+    n = len(sample)
+    batch = max(1, _DRAWS_AT_ONCE // n)
+    sizes = [min(batch, RESAMPLES - done) for done in range(0, RESAMPLES, batch)]
+    return np.concatenate([sample[random.integers(n, size=(k, n))].mean(axis=1) for k in sizes])

@@ -1,0 +1,71 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+from experiments.reports.duels import Duel
+from experiments.reports.statistics import Estimate
+
+NONE = "\N{EN DASH}"
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """So many significant digits, with no exponent for everyday sizes."""
+    if math.isnan(value):
+        return NONE
+    if value == 0 or not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}"
+    short = float(f"{value:.{digits}g}")
+    return f"{short:,.{max(0, digits - 1 - math.floor(math.log10(abs(short))))}f}"
+
+
+def number(value: float) -> str:
+    """A count or a parameter. Whole numbers are exact."""
+    if math.isnan(value):
+        return NONE
+    whole = abs(value - round(value)) < 1e-9 and abs(value) < 1e15
+    return f"{round(value):,}" if whole else f"{value:.4g}"
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return NONE
+    return f"{rounded(seconds * 1000)} ms" if seconds < 0.9995 else f"{rounded(seconds)} s"
+
+
+def percent(share: float) -> str:
+    if math.isnan(share):
+        return NONE
+    if 0 < abs(share) < 0.00005:
+        return "<0.01%" if share > 0 else ">-0.01%"
+    return f"{share:.2%}" if share else "0%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(first: float, last: float) -> str:
+    return number(first) if first == last else f"{number(first)} to {number(last)}"
+
+
+def interval(estimate: Estimate) -> str:
+    return f"{rounded(estimate.low)} to {rounded(estimate.high)}" if estimate.has_interval else NONE
+
+
+def factor(duel: Duel, digits: int = 3) -> str:
+    """A ratio, marked where time-outs make it a bound or leave its direction open."""
+    if not duel.any_proof:
+        return NONE
+    return f"{duel.censoring.strip('=')}{rounded(duel.ratio.value, digits)}{TIMES}"
+
+
+def verdict(duel: Duel) -> str:
+    """The solver's standing against the baseline."""
+    if not duel.any_proof:
+        return "no proofs"
+    if not duel.ratio.has_interval:
+        return "cannot tell"
+    if not duel.decided:
+        return "tie"
+    return "slower" if duel.ratio.value > 1 else "faster"
