@@ -19,7 +19,7 @@ from problems.result import Solution
 Route: TypeAlias = NDArray[np.signedinteger[Any]]
 
 _CHUNK = 1 << 20  # steps of the route examined at a time
-_LARGE = 1 << 20  # from this many cells, loading Numba costs less than it saves
+_LARGE = 1 << 18  # from this many cells, the flood search is compiled
 
 
 def check(terrain: Terrain, solution: Solution) -> int:

@@ -1,0 +1,1 @@
+"""Handwritten solvers for outrunning a flood."""

@@ -1,0 +1,165 @@
+"""One breadth-first search for the water and the walker together, on a byte for each cell.
+
+Each minute the water's front claims its free neighbours, and then the walker's front does.
+A cell is claimed once. Water need not cross the walker's cells: whatever it would reach through
+one, the walker reaches earlier.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.budget import Budget
+from problems.escape.instance import DEN, OPEN, SPRING, Terrain
+from problems.escape.obstacles import no_escape
+from problems.jit import kernel, step
+from problems.result import Result, optimal
+
+Array: TypeAlias = NDArray[Any]
+
+# A cell's byte. The walker's cells say by which move they were entered.
+FREE, UP, LEFT, RIGHT, DOWN, BLOCKED, EXIT = 0, 1, 2, 3, 4, 5, 8
+
+_CELLS_BETWEEN_CLOCKS = 1 << 21
+_MAP = "Array(uint8, 2, 'C', readonly=True)"
+_index = np.uint64  # an unsigned index spares Numba's test for a negative one
+
+
+def solve(terrain: Terrain, budget: Budget) -> Result:
+    grid, width = terrain.grid, terrain.columns + 2
+    size, memory = (terrain.rows + 2) * width, budget.memory_mb << 20
+    if size > memory:
+        return budget.result("memory")
+    state = np.empty(size, np.uint8)
+    springs = np.empty(terrain.rows, np.int64)
+    _lay_out(grid, EXIT if terrain.exit == "border" else BLOCKED, state, springs)
+    wet = int(springs.sum())
+    if size + 4 * wet > memory:
+        return budget.result("memory")
+    front = np.empty(wet + 1, np.uint32)
+    _list_springs(grid, springs, front)
+    front[wet] = (terrain.start[0] + 1) * width + terrain.start[1] + 1
+    budget.progress.mark_built()
+
+    minute = last = 0
+    while not last:
+        if wet == len(front):
+            return no_escape(terrain)
+        if minute and budget.exhausted():
+            budget.progress.prove(minute + 1)
+            return budget.result()
+        room = 4 * len(front) + (1 << 16)
+        if size + 3 * 4 * min(room, size) > memory:
+            return budget.result("memory")
+        front, wet, minutes, last = _advance(state, width, front, wet, room)
+        minute += minutes
+    if size + 8 * minute > memory:
+        return budget.result("memory")
+    route = np.empty((minute + 1, 2), np.int32)
+    _trace(state, width, last, route)
+    return optimal(minute, {"route": route})
+
+
+@kernel(f"void({_MAP}, int64, uint8[::1], int64[::1])")
+def _lay_out(grid: Array, frame: int, state: Array, springs: Array) -> None:
+    """Copy the map into a frame of rock or of exits, and count each row's springs."""
+    rows, columns = grid.shape
+    width = columns + 2
+    state[:width] = frame
+    state[-width:] = frame
+    for row in range(rows):
+        first, count = (row + 1) * width + 1, np.int32(0)
+        state[first - 1] = state[first + columns] = frame
+        symbols, cells = grid[row], state[first : first + columns]
+        for column in range(columns):
+            symbol = symbols[column]
+            cells[column] = FREE if symbol == OPEN else EXIT if symbol == DEN else BLOCKED
+            count = np.int32(count + (symbol == SPRING))
+        springs[row] = count
+
+
+@kernel(f"void({_MAP}, int64[::1], uint32[::1])")
+def _list_springs(grid: Array, springs: Array, front: Array) -> None:
+    rows, columns = grid.shape
+    count = 0
+    for row in range(rows):
+        for column in range(columns if springs[row] else 0):
+            front[count] = (row + 1) * (columns + 2) + column + 1
+            count += grid[row, column] == SPRING
+
+
+@step
+def _claim(state: Array, cell: int, mark: int, following: Array, count: int) -> tuple[int, int]:
+    """Take the cell if it is free. No branch: among rocks it would often be mispredicted."""
+    found = state[_index(cell)]
+    free = found == FREE
+    state[_index(cell)] = found | mark * free
+    following[_index(count)] = cell
+    return count + free, found
+
+
+@step
+def _flood(state: Array, width: int, front: Array, wet: int, following: Array) -> int:
+    count = 0
+    for index in range(wet):
+        cell = np.int64(front[_index(index)])
+        count, _ = _claim(state, cell - width, BLOCKED, following, count)
+        count, _ = _claim(state, cell - 1, BLOCKED, following, count)
+        count, _ = _claim(state, cell + 1, BLOCKED, following, count)
+        count, _ = _claim(state, cell + width, BLOCKED, following, count)
+    return count
+
+
+@step
+def _walk(
+    state: Array, width: int, front: Array, first: int, end: int, following: Array, count: int
+) -> tuple[int, int]:
+    """The length of the following front, and the cell next to an exit if there is one, or 0."""
+    for index in range(first, end):
+        cell = np.int64(front[_index(index)])
+        count, above = _claim(state, cell - width, UP, following, count)
+        count, left = _claim(state, cell - 1, LEFT, following, count)
+        count, right = _claim(state, cell + 1, RIGHT, following, count)
+        count, below = _claim(state, cell + width, DOWN, following, count)
+        if (above | left | right | below) & EXIT:
+            return count, int(cell)
+    return count, 0
+
+
+@kernel("Tuple((uint32[::1], int64, int64, int64))(uint8[::1], int64, uint32[::1], int64, int64)")
+def _advance(
+    state: Array, width: int, start: Array, wet: int, room: int
+) -> tuple[Array, int, int, int]:
+    """Play until the walker escapes or is cut off, the clock is due, or a front may outgrow `room`.
+
+    A front lists `wet` cells of the water and then the walker's. Returns the last front, its
+    `wet`, the minutes played, and the cell from which the walker escaped, or 0.
+    """
+    front, following = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    length = len(start)
+    for index in range(length):
+        front[index] = start[index]
+    minutes = work = last = 0
+    while wet < length and 4 * length < room and work < _CELLS_BETWEEN_CLOCKS and not last:
+        work += length
+        now_wet = _flood(state, width, front, wet, following)
+        length, last = _walk(state, width, front, wet, length, following, now_wet)
+        front, following, wet = following, front, now_wet
+        minutes += 1
+    return front[:length], wet, minutes, last
+
+
+@kernel("void(uint8[::1], int64, int64, int32[:, ::1])")
+def _trace(state: Array, width: int, cell: int, route: Array) -> None:
+    """Fill the route backwards from the exit beside `cell`. The frame makes it 1-based."""
+    row, column = cell // width, cell % width
+    down, right = (0, -1, 0, 0, 1, 0), (0, 0, -1, 1, 0, 0)  # by a cell's byte
+    for move in (UP, LEFT, RIGHT, DOWN):
+        if state[cell + down[move] * width + right[move]] == EXIT:
+            route[-1, 0], route[-1, 1] = row + down[move], column + right[move]
+    for minute in range(len(route) - 2, -1, -1):
+        route[minute, 0], route[minute, 1] = row, column
+        move = state[_index(row * width + column)]
+        row -= (move == DOWN) - (move == UP)
+        column -= (move == RIGHT) - (move == LEFT)

@@ -1,0 +1,10 @@
+"""Why there is no escape, in the same words from every solver."""
+
+from problems.escape.instance import DEN, Terrain
+from problems.result import Result, infeasible
+
+
+def no_escape(terrain: Terrain) -> Result:
+    if terrain.exit == "den" and DEN not in terrain.cells:
+        return infeasible("the map has no den 'D', and the border is not an exit")
+    return infeasible("rock and water cut the walker off from every exit")
