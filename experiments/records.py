@@ -24,6 +24,7 @@ class Record:
     known_source: str = ""
 
     solver: str  # its label, which tells configurations of one solver apart
+    solver_version: str = ""  # a digest of its source and its libraries' versions
     approach: str  # handwritten, CP-SAT, combined, or a name that the suite gives
     options: dict[str, Any] = field(default_factory=dict)
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -51,7 +52,8 @@ class Record:
     cpu_seconds: float = 0.0
     build_seconds: float = 0.0
     solve_seconds: float = 0.0
-    peak_memory_mb: float = 0.0
+    peak_memory_mb: float = 0.0  # resident, over this run alone
+    base_memory_mb: float = 0.0  # the part of it held at the start: libraries and the instance
     host: str = ""
     cpu: str = ""
     finished_at: str = ""  # ISO 8601, UTC

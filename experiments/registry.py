@@ -65,6 +65,10 @@ def require_solver(problem: str, name: str) -> None:
         raise unknown_name(f"{problem} solver", name, solver_names(problem))
 
 
-def _module(problem: str, name: str) -> Any:
+def module_name(problem: str, name: str) -> str:
     require_solver(problem, name)
-    return import_module(_SOLVERS[name][0].format(problem))
+    return _SOLVERS[name][0].format(problem)
+
+
+def _module(problem: str, name: str) -> Any:
+    return import_module(module_name(problem, name))
