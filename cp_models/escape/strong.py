@@ -1,0 +1,73 @@
+"""The walk as one unit of flow, with the flood times worked out beforehand.
+
+    minimise    minutes = 1 + sum of step[c, n]
+    subject to  steps out of c + leave[c] - steps into c = 1 at the start, 0 elsewhere
+                minutes <= sum of flood[c] * leave[c]
+
+Water that caught the walker could follow the same route, so a route is dry if its last land cell
+is: one inequality replaces all arrival times. Once the exit is fixed, the LP is integral.
+"""
+
+from ortools.sat.python import cp_model
+
+from cp_models.adapter import solve_model
+from cp_models.escape.graph import Cell, Graph, conclude, too_large
+from problems.budget import Budget
+from problems.escape.instance import Terrain
+from problems.result import Result, Solution
+
+# The LP does the work, so it is loaded whole and solved to the end; nothing else pays.
+_PARAMETERS = {
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "linearization_level": 2,
+    "cut_level": 0,
+    "add_lp_constraints_lazily": False,
+    "root_lp_iterations": 1_000_000,
+    "search_branching": "LP_SEARCH",
+}
+_total = cp_model.LinearExpr.sum
+
+
+def solve(terrain: Terrain, budget: Budget) -> Result:
+    if refusal := too_large(terrain, budget):
+        return refusal
+    graph, model = Graph(terrain), cp_model.CpModel()
+    flood = _flood_times(graph)
+    row, column = graph.start
+    # Even with no rock in the way, the walker would reach the other cells too late.
+    cells = {c: None for c in graph.land if abs(c[0] - row) + abs(c[1] - column) < flood[c]}
+
+    steps = [(c, n) for c in cells for n in graph.land[c] if n in cells and n != graph.start]
+    step = {pair: model.new_bool_var("") for pair in steps}
+    leave = {cell: model.new_bool_var("") for cell in cells if cell in graph.exits}
+    minutes = model.new_int_var(1, len(cells), "minutes")
+    for cell in cells:
+        if budget.exhausted():
+            return budget.result()
+        out = [step.get((cell, near), 0) for near in graph.land[cell]]
+        into = [step.get((near, cell), 0) for near in graph.land[cell]]
+        model.add(_total([*out, leave.get(cell, 0)]) - _total(into) == int(cell == graph.start))
+    model.add_exactly_one(leave.values())
+    model.add(minutes == 1 + _total(list(step.values())))
+    model.add(minutes <= _total([flood[cell] * taken for cell, taken in leave.items()]))
+    model.minimize(minutes)
+
+    def decode(values: list[int]) -> tuple[int, Solution]:
+        doorstep = next(cell for cell, taken in leave.items() if values[taken.index])
+        return graph.follow((s for s, taken in step.items() if values[taken.index]), doorstep)
+
+    return conclude(solve_model(model, budget, decode, _PARAMETERS), terrain, budget)
+
+
+def _flood_times(graph: Graph) -> dict[Cell, int]:
+    """The minute in which each land cell floods; for a dry one, longer than any route."""
+    flood = dict.fromkeys(graph.springs, 0)
+    queue = list(flood)
+    for cell in queue:
+        for near in graph.land[cell]:
+            if near not in flood:
+                flood[near] = flood[cell] + 1
+                queue.append(near)
+    return {cell: flood.get(cell, len(graph.land)) for cell in graph.land}

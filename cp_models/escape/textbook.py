@@ -1,0 +1,58 @@
+"""The direct model: a flood time and an arrival time for each cell, and a path of steps.
+
+    minimise    minutes
+    subject to  flood[c] = 0 at a spring, and flood[n] <= flood[c] + 1 for neighbours c and n
+                the steps form a path from the start to the outside, closed into a circuit
+                step[c, n] implies arrival[n] = arrival[c] + 1 and arrival[n] < flood[n]
+                leave[c] implies minutes = arrival[c] + 1
+
+The walker only gains from late floods, so upper limits on them are all that the model needs.
+"""
+
+from ortools.sat.python import cp_model
+
+from cp_models.adapter import solve_model
+from cp_models.escape.graph import Cell, Graph, Step, conclude, too_large
+from problems.budget import Budget
+from problems.escape.instance import Terrain
+from problems.result import Result, Solution
+
+
+def solve(terrain: Terrain, budget: Budget) -> Result:
+    if refusal := too_large(terrain, budget):
+        return refusal
+    graph, model = Graph(terrain), cp_model.CpModel()
+    never = outside = len(graph.land)
+    node = {cell: index for index, cell in enumerate(graph.land)}
+    flood = {c: model.new_int_var(0, 0 if c in graph.springs else never, "") for c in node}
+    arrival = {c: model.new_int_var(0, 0 if c == graph.start else never, "") for c in node}
+    minutes = model.new_int_var(1, never, "minutes")
+    step: dict[Step, cp_model.IntVar] = {}
+    leave: dict[Cell, cp_model.IntVar] = {}
+
+    for cell, neighbours in graph.land.items():
+        if budget.exhausted():
+            return budget.result()
+        for near in neighbours:
+            model.add(flood[near] <= flood[cell] + 1)
+            taken = step[cell, near] = model.new_bool_var("")
+            model.add(arrival[near] == arrival[cell] + 1).only_enforce_if(taken)
+            model.add(arrival[near] < flood[near]).only_enforce_if(taken)
+        if cell in graph.exits:
+            leave[cell] = model.new_bool_var("")
+            model.add(minutes == arrival[cell] + 1).only_enforce_if(leave[cell])
+    model.add_circuit(
+        [
+            *((node[cell], node[near], taken) for (cell, near), taken in step.items()),
+            *((node[cell], outside, taken) for cell, taken in leave.items()),
+            *((index, index, model.new_bool_var("")) for index in node.values()),  # not visited
+            (outside, node[graph.start], True),
+        ]
+    )
+    model.minimize(minutes)
+
+    def decode(values: list[int]) -> tuple[int, Solution]:
+        doorstep = next(cell for cell, taken in leave.items() if values[taken.index])
+        return graph.follow((s for s, taken in step.items() if values[taken.index]), doorstep)
+
+    return conclude(solve_model(model, budget, decode), terrain, budget)
