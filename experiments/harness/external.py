@@ -69,8 +69,12 @@ def run_command(
     *,
     cwd: str | Path | None = None,
     max_output: int = MAX_OUTPUT,
+    share_stderr: bool = False,
 ) -> CommandOutcome:
-    """Feed a program this text or file. Its whole process group is killed at the end."""
+    """Feed a program this text or file. Its whole process group is killed at the end.
+
+    With `share_stderr` its error output goes straight to ours, and is not returned.
+    """
     words = split_command(command)
     with ExitStack() as stack:
         if isinstance(text, Path):
@@ -82,9 +86,13 @@ def run_command(
             source = spool.fileno()
         started = time.perf_counter()
         try:
-            pipe = subprocess.PIPE
             process = subprocess.Popen(
-                words, stdin=source, stdout=pipe, stderr=pipe, cwd=cwd, start_new_session=True
+                words,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=None if share_stderr else subprocess.PIPE,
+                cwd=cwd,
+                start_new_session=True,
             )
         except OSError as error:
             raise InputError(f"cannot run {words[0]!r}: {error.strerror}") from None
@@ -110,10 +118,10 @@ def _collect(
 ) -> tuple[bytearray, bytearray]:
     """Read until the program ends. A child of it may hold the pipes open for ever."""
     output, errors = bytearray(), bytearray()
-    assert process.stdout and process.stderr
     with selectors.DefaultSelector() as pipes:
-        pipes.register(process.stdout, selectors.EVENT_READ, output)
-        pipes.register(process.stderr, selectors.EVENT_READ, errors)
+        for pipe, kept in ((process.stdout, output), (process.stderr, errors)):
+            if pipe is not None:
+                pipes.register(pipe, selectors.EVENT_READ, kept)
         while len(output) <= max_output and time.perf_counter() < deadline:
             ended = process.poll() is not None
             ready = pipes.select(0 if ended else 0.01) if pipes.get_map() else []

@@ -32,6 +32,12 @@ def is_vacant(folder: Path) -> bool:
     )
 
 
+def check_writable(folder: Path) -> None:
+    if not is_result_folder(folder) and not is_vacant(folder):
+        cause = "it exists and is not a result folder; choose a new or empty one with --out"
+        raise InputError(cause, source=str(folder))
+
+
 def read_manifest(folder: str | Path) -> dict[str, Any]:
     """The content of a result folder's `experiment.json`."""
     path = Path(folder) / MANIFEST
@@ -92,9 +98,7 @@ class Writer:
     """The right to write to a folder. The system takes it back however the process ends."""
 
     def __init__(self, folder: Path) -> None:
-        if not is_result_folder(folder) and not is_vacant(folder):
-            cause = "it exists and is not a result folder; choose a new or empty one with --out"
-            raise InputError(cause, source=str(folder))
+        check_writable(folder)
         self.folder = folder
         with self._writing():
             folder.mkdir(parents=True, exist_ok=True)
@@ -130,9 +134,8 @@ class Writer:
                 partial.unlink(missing_ok=True)
             _sync_folder(path.parent)
 
-    def finished_runs(self) -> set[str]:
-        """The runs on record. Mends a torn last line, so call this before `append`."""
-        finished = {record["run_id"] for record in iter_records(self.folder)}
+    def mend(self) -> None:
+        """Drop a torn last line. Call this before the first `append`."""
         last = b""
         with _reading(self.folder / RECORDS) as stream:
             for line in stream:
@@ -144,14 +147,18 @@ class Writer:
                     self._records.truncate(size - len(last))
                 else:
                     self._records.write(b"\n")
-        return finished
 
     def append(self, record: Record) -> None:
         rest = memoryview(json.dumps(vars(record), separators=(",", ":")).encode() + b"\n")
         with self._writing():
-            while rest:
-                rest = rest[self._records.write(rest) :]
-            os.fsync(self._records.fileno())
+            size = self._records.seek(0, os.SEEK_END)
+            try:
+                while rest:
+                    rest = rest[self._records.write(rest) :]
+                os.fsync(self._records.fileno())
+            except OSError:
+                self._records.truncate(size)  # or a later record would join the torn line
+                raise
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

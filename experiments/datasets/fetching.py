@@ -1,0 +1,110 @@
+"""Public instances, taken from pinned commits into a cache and verified by their checksums."""
+
+import csv
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from problems.errors import InputError, unknown_name
+
+_TIMEOUT_SECONDS = 30
+
+
+class DataSet(NamedTuple):
+    credit: str
+    url: str
+    remark: str = ""
+
+
+DATA_SETS = {
+    "tsplib": DataSet(
+        "TSPLIB's sequential ordering instances (Reinelt; Ascheuer, Escudero)",
+        "https://raw.githubusercontent.com/xgillard/ddo/"
+        "3b39798874b66ac965a0ce915c6f21f562ebaa6e/resources/sop/",
+    ),
+    "soplib": DataSet(
+        "SOPLIB (Montemanni, Smith, Gambardella)",
+        "https://raw.githubusercontent.com/rod409/SOP/"
+        "f2b6021ad86e07d1084cc47f4e11e84922642377/soplib/",
+        "SOPLIB has 48 instances. Only 12 have a checksum on record, so only those are fetched.",
+    ),
+}
+
+
+def cache_folder(name: str) -> Path:
+    if name not in DATA_SETS:
+        raise unknown_name("data set", name, DATA_SETS)
+    if chosen := os.environ.get("CPDP_CACHE"):
+        return Path(chosen).absolute() / name
+    import pooch
+
+    return Path(pooch.os_cache("cp-vs-dp")) / name
+
+
+def checksums(name: str) -> dict[str, str]:
+    """The SHA-256 of each file of a data set."""
+    with Path(__file__).with_name("checksums.csv").open(encoding="utf-8", newline="") as stream:
+        return {row["file"]: row["sha256"] for row in csv.DictReader(stream) if row["set"] == name}
+
+
+def fetched_files(name: str) -> list[Path]:
+    """The verified files in the cache. This never downloads."""
+    folder, expected = cache_folder(name), checksums(name)
+    if lacking := [
+        file for file, digest in expected.items() if not _is_intact(folder / file, digest)
+    ]:
+        raise InputError(
+            f"{len(lacking)} of the {len(expected)} files of {name} are missing from {folder} or "
+            f"damaged; get them with: cpdp fetch {name}"
+        )
+    return [folder / file for file in expected]
+
+
+def fetch_set(name: str, origin: str | None = None, tell: Callable[[str], None] = print) -> Path:
+    """Complete the cache from the pinned commit, or from `origin`: a mirror's URL or a folder."""
+    import pooch
+
+    folder = cache_folder(name)
+    origin = origin or DATA_SETS[name].url
+    is_url = origin.startswith(("http://", "https://"))
+    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if is_url else _copy
+    pooch.get_logger().setLevel("WARNING")
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, digest in checksums(name).items():
+        if _is_intact(folder / file, digest):
+            continue
+        source = f"{origin.rstrip('/')}/{file}"
+        try:
+            pooch.retrieve(source, f"sha256:{digest}", file, folder, downloader=download)
+        except OSError as error:
+            raise InputError(
+                f"cannot get it: {_cause(error)}. Files already fetched are kept. Without a "
+                f"network, bring the files over and run: cpdp fetch {name} --from FOLDER",
+                source=source,
+            ) from None
+        except ValueError:
+            cause = "its checksum is not the one on record, so it was discarded"
+            raise InputError(cause, source=source) from None
+        tell(file)
+    return folder
+
+
+def _is_intact(path: Path, digest: str) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+
+
+def _copy(source: str, target: str, _: Any) -> None:
+    shutil.copyfile(source, target)
+
+
+def _cause(error: OSError) -> str:
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code} {response.reason}"
+    if getattr(error, "request", None) is not None:
+        return (
+            f"the server cannot be reached ({type(error).__name__}), so this machine may be offline"
+        )
+    return error.strerror or str(error)

@@ -1,0 +1,182 @@
+"""Plan an experiment, check its solvers, and run whatever its folder still lacks."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from experiments.harness import cluster, fields, folders, local, store
+from experiments.harness.cases import Case, collect_cases
+from experiments.harness.display import duration, progress, say
+from experiments.harness.fields import Table
+from experiments.harness.plan import Plan, Run, hard_limit, make_plan
+from experiments.harness.pool import Pool
+from experiments.harness.provenance import describe_environment, differences
+from experiments.harness.recording import Finished
+from experiments.harness.solvers import Program
+from experiments.harness.suite import find_source, parse_suite
+from experiments.records import Record
+
+
+@dataclass(frozen=True)
+class _Request:
+    plan: Plan
+    folder: Path
+    text_of: Callable[[Case], bytes]
+    repeated: Path | None = None  # the result folder that this experiment repeats
+
+
+def run_experiment(
+    suite: str | Path | None = None,
+    out: str | Path | None = None,
+    *,
+    solvers: Sequence[str] = (),
+    groups: Sequence[str] = (),
+    time_limit: float | None = None,
+    memory_limit_mb: int | None = None,
+    threads: int | None = None,
+    repeats: int | None = None,
+    jobs: int | None = None,
+    oversubscribe: bool = False,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    console: Console | None = None,
+) -> Path:
+    """Run or resume a suite, and return its result folder. Progress goes to `console`."""
+    console = console or Console(quiet=True)
+    given = {
+        "solvers": list(dict.fromkeys(solvers)) or None,
+        "groups": list(groups) or None,
+        "time_limit": time_limit,
+        "memory_limit_mb": memory_limit_mb,
+        "threads": threads,
+        "repeats": repeats,
+    }
+    overrides = {key: value for key, value in given.items() if value is not None}
+    request = _resolve(suite or "default", None if out is None else Path(out), overrides)
+    plan, folder = request.plan, request.folder
+    fields.at_least("jobs", 1, 1 if jobs is None else jobs)
+    jobs = 1 if scheduler else local.choose_jobs(plan.runs, jobs, oversubscribe)
+    how = {"scheduler": scheduler} if scheduler else {"jobs": jobs}
+    store.check_writable(folder)
+    folders.check_resumable(folder, plan)
+    pending = _pending(plan, folder)
+    _announce(console, request, pending, how)
+
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(Pool(jobs)))
+        if dry_run or scheduler:
+            _load_solvers([run for run in pending if _needs_checking(run)], pool, jobs)
+            pool.close()
+        elif pending:
+            say(console, "Loading the solvers; their first use compiles them.")
+            _load_solvers(pending, pool, jobs)
+        if dry_run:
+            return folder
+        client = stack.enter_context(cluster.connected(scheduler)) if scheduler else None
+        writer = stack.enter_context(closing(store.Writer(folder)))
+        folders.set_up(writer, plan, request.text_of, how)
+        del request  # and with it the instances' text
+        writer.mend()
+        pending = _pending(plan, folder)  # again, now that no one else can write
+        if pending:
+            done = len(plan.runs) - len(pending)
+            advance = stack.enter_context(progress(console, done, len(plan.runs)))
+            keep = partial(_keep, writer, advance, threading.Lock())
+            if client:
+                say(console, f"The cluster has {len(client.nthreads())} workers so far.")
+                cluster.run_on_cluster(pending, folder, client, oversubscribe, keep)
+            else:
+                local.run_here(pending, folder, pool, jobs, keep)
+    return folder
+
+
+def _resolve(target: str | Path, out: Path | None, overrides: Table) -> _Request:
+    if store.is_result_folder(stored := Path(target)):
+        source, cases = folders.stored_experiment(stored, overrides)
+        plan = make_plan(parse_suite(source, store.read_manifest(stored).get("name", "")), cases)
+        text_of = partial(folders.stored_text, stored)
+        if out is None or out.resolve() == stored.resolve():
+            return _Request(plan, stored, text_of)
+        for case in plan.cases:
+            text_of(case)
+        return _Request(plan, out, text_of, stored)
+    source = find_source(target, overrides)
+    suite = parse_suite(source, Path(source.origin).stem)
+    cases, texts = collect_cases(suite)
+    plan = make_plan(suite, cases)
+    return _Request(plan, out or folders.default_folder(plan), lambda case: texts[case.file])
+
+
+def _pending(plan: Plan, folder: Path) -> list[Run]:
+    records = store.iter_records(folder) if store.is_result_folder(folder) else ()
+    finished = {record["run_id"] for record in records}
+    return [run for run in plan.runs if run.id not in finished]
+
+
+def _announce(console: Console, request: _Request, pending: list[Run], how: dict[str, Any]) -> None:
+    plan, folder = request.plan, request.folder
+    for remark in plan.suite.remarks:
+        say(console, f"Note: {remark}.")
+    if request.repeated:
+        manifest = store.read_manifest(request.repeated)
+        found = differences(manifest.get("provenance", {}), {**describe_environment(), **how})
+        found += folders.changes(manifest, plan)
+        verdict = "The environment differs:" if found else "The environment is the same."
+        say(console, f"Repeating {request.repeated}. {verdict}")
+        for line in found:
+            say(console, f"  {line}")
+    total = len(plan.runs)
+    say(console, f"{plan.suite.name}: {total} runs on {len(plan.cases)} instances, in {folder}")
+    if not pending:
+        say(console, f"All are done. To measure again: cpdp run {folder} --out NEW")
+        return
+    if len(pending) < total:
+        say(console, f"Resuming: {total - len(pending)} are done, {len(pending)} are left.")
+    limits = [hard_limit(run.time_limit) for run in pending]
+    solving = duration(sum(run.time_limit for run in pending))
+    text = f"Worst case: {solving} if every run takes its whole time limit"
+    if jobs := how.get("jobs"):
+        wall = duration((sum(limits) - max(limits)) / jobs + max(limits))
+        text += f"; {wall} on the clock with --jobs {jobs} if each must be killed"
+    say(console, f"{text}.")
+
+
+def _needs_checking(run: Run) -> bool:
+    """Whether only loading the solver can show that the suite is right."""
+    solver = run.solver
+    return bool(solver.options or solver.parameters) or solver.program.kind == "function"
+
+
+def _load_solvers(runs: Sequence[Run], pool: Pool, jobs: int) -> None:
+    """Load each solver once before anything runs: this checks it, and fills Numba's cache."""
+    examples: dict[Program, dict[tuple[str, str], Run]] = {}
+    for run in runs:
+        examples.setdefault(run.solver.program, {})[run.case.problem, run.solver.label] = run
+
+    def load(program: Program) -> None:
+        for run in examples[program].values():
+            with pool.worker(run.case.problem, run.solver):
+                pass
+
+    local.in_threads(pool, jobs, [partial(load, program) for program in examples])
+
+
+def _keep(
+    writer: store.Writer,
+    advance: Callable[[Record], None],
+    lock: threading.Lock,
+    finished: Finished,
+) -> None:
+    record, attachment = finished
+    with lock:
+        if attachment and not (writer.folder / record.solution_file).exists():
+            with writer.creating(record.solution_file) as stream:
+                stream.write(attachment)
+        writer.append(record)
+        advance(record)

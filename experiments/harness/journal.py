@@ -1,0 +1,131 @@
+"""What a worker has found so far, kept in unnamed files that outlast the worker.
+
+Writing here wakes no other process, so it barely disturbs the timing. Incumbents go to two slots
+in turn: a kill in the middle of one write leaves the one before it whole.
+"""
+
+import json
+import os
+import pickle
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from problems.budget import Progress
+from problems.result import Result, Solution, Stopped, TracePoint
+
+
+class Journal:
+    def __init__(self, descriptors: Sequence[int] = ()) -> None:
+        """A new journal, or the one behind descriptors that this process inherited."""
+        self.descriptors = tuple(descriptors) or tuple(_unnamed_file() for _ in range(4))
+        self._trace, self._result, *self._slots = self.descriptors
+
+    def close(self) -> None:
+        for descriptor in self.descriptors:
+            os.close(descriptor)
+
+    def clear(self) -> None:
+        for descriptor in self.descriptors:
+            _empty(descriptor)
+
+    def note(self, point: TracePoint, solution: Solution | None, build_seconds: float) -> None:
+        if solution is not None:
+            self._slots.reverse()
+            _empty(self._slots[0])
+            _write(self._slots[0], (point.objective, portable(solution)))
+        os.write(self._trace, pickle.dumps((*point, build_seconds)))
+
+    def hand_in(self, result: Result) -> None:
+        _write(self._result, result)
+
+    def result(self) -> Result:
+        result: Result = next(_read(self._result))
+        return result
+
+    def salvage(self, stopped: Stopped, reason: str, seconds: float) -> Result:
+        """The claim that is left of a run which did not end by itself."""
+        entries = list(_read(self._trace))
+        incumbents = [entry for slot in self._slots for entry in _read(slot)]
+        objective, solution = min(incumbents, key=lambda entry: entry[0], default=(None, None))
+        bound, build_seconds = entries[-1][2:] if entries else (None, 0.0)
+        if objective is not None and bound is not None and bound > objective:
+            reason += f"; it had claimed the bound {bound}, above its own solution"
+            bound = None
+        return Result(
+            "unknown" if objective is None else "feasible",
+            stopped,
+            objective,
+            bound,
+            solution,
+            reason,
+            trace=tuple(TracePoint(*e[:3]) for e in entries if e[1:3] != (None, None)),
+            seconds=seconds,
+            build_seconds=build_seconds,
+        )
+
+
+class JournalledProgress(Progress):
+    """Progress that a kill cannot erase."""
+
+    def __init__(self, journal: Journal) -> None:
+        super().__init__(lambda point, solution: journal.note(point, solution, self.build_seconds))
+        self._journal = journal
+
+    def mark_built(self) -> None:
+        with self._lock:
+            super().mark_built()
+            point = TracePoint(self.build_seconds, self.objective, self.bound)
+            self._journal.note(point, None, self.build_seconds)
+
+
+def portable(solution: Any) -> Any:
+    """The solution with none of the solver's own classes, which the harness cannot import."""
+    if not isinstance(solution, dict):
+        return plain_json(solution)
+    return {
+        str(key): value if _is_number_array(value) else plain_json(value)
+        for key, value in solution.items()
+    }
+
+
+def plain_json(value: Any) -> Any:
+    text = json.dumps(value, skipkeys=True, default=_stand_in)
+    return json.loads(text, parse_constant=lambda _: None)
+
+
+def _stand_in(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _is_number_array(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype.kind in "iu" and value.ndim > 0
+
+
+def _unnamed_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("journal")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+def _empty(descriptor: int) -> None:
+    os.ftruncate(descriptor, 0)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+
+
+def _write(descriptor: int, value: Any) -> None:
+    with os.fdopen(descriptor, "wb", closefd=False) as stream:
+        pickle.dump(value, stream, protocol=5)  # writes an array without copying it first
+
+
+def _read(descriptor: int) -> Iterator[Any]:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    with os.fdopen(descriptor, "rb", closefd=False) as stream:
+        while True:
+            try:
+                yield pickle.load(stream)
+            except (EOFError, pickle.UnpicklingError):
+                return

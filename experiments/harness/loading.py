@@ -1,0 +1,118 @@
+"""Inside a worker: a program of any kind, turned into a function `(instance, budget) -> Result`."""
+
+import json
+import operator
+import sys
+from collections.abc import Mapping
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from experiments import registry
+from experiments.harness.external import parse_answer, run_command
+from experiments.harness.solvers import Configuration, Program
+from problems.budget import Budget
+from problems.errors import InputError, unknown_name
+from problems.problem import get_problem
+from problems.result import Result, infeasible, optimal
+
+_WARM_UP_SECONDS = 0.03
+_EXIT_AT_LIMIT = 3
+
+
+def load(problem: str, program: Program) -> registry.Solver:
+    """Import a built-in solver or a user's function."""
+    if program.kind == "built-in":
+        solver = registry.load_solver(problem, program.words[0])
+        # A library's first call sets things up, which is no part of any one instance's cost.
+        solver(get_problem(problem).generate(0), Budget(_WARM_UP_SECONDS))
+        return solver
+    sys.path[:0] = [folder for folder in program.folders if folder not in sys.path]
+    module, _, path = program.words[0].partition(":")
+    function = reduce(_attribute, path.split("."), import_module(module))
+    if not callable(function):
+        raise InputError(f"{program.words[0]} is not a function")
+    return lambda instance, budget: _as_result(function(instance, budget))
+
+
+def check_settings(problem: str, solver: Configuration) -> None:
+    """Raise InputError unless the loaded solver takes these options and parameters."""
+    target = solver.program.words[0]
+    if solver.program.kind == "built-in":
+        registry.check_options(problem, target, solver.options)
+        if solver.parameters:
+            import_module("cp_models.adapter").check_parameters(solver.parameters)
+    elif solver.program.kind == "function":
+        known = getattr(import_module(target.partition(":")[0]), "OPTIONS", solver.options)
+        for key in solver.options:
+            if key not in known:
+                raise unknown_name("option", key, known)
+
+
+def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:
+    """A solver for the one instance in `file`. The harness, not this, enforces the limits."""
+
+    def solve(_: Any, budget: Budget) -> Result:
+        values = {
+            "instance": file,
+            "time_limit": f"{budget.time_limit:g}",
+            "threads": budget.threads,
+            "seed": budget.seed,
+        }
+        words = [_filled(word, values) for word in program.words]
+        outcome = run_command(words, file, cwd=program.folders[0], share_stderr=True)
+        is_json = outcome.stdout.lstrip().startswith("{")
+        if outcome.failure and not (is_json and outcome.returncode == _EXIT_AT_LIMIT):
+            return Result("unknown", "crashed", reason=f"the command {outcome.failure}")
+        try:
+            if is_json:
+                return _from_json(outcome.stdout)
+            answer = parse_answer(problem, outcome.stdout)
+        except ValueError as error:
+            return Result("unknown", "crashed", reason=f"the command {error}")
+        return _as_result(-1 if answer is None else answer)
+
+    return solve
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    if not hasattr(owner, name):
+        raise unknown_name("function", name, (n for n in dir(owner) if not n.startswith("_")))
+    return getattr(owner, name)
+
+
+def _filled(word: str, values: Mapping[str, Any]) -> str:
+    for key, value in values.items():
+        word = word.replace(f"{{{key}}}", str(value))
+    return word
+
+
+def _as_result(answer: Any) -> Result:
+    if isinstance(answer, Result):
+        return answer
+    if isinstance(answer, bool) or not hasattr(answer, "__index__") or answer < -1:
+        raise TypeError(f"a solver returns a Result, its optimum, or -1; not {answer!r:.60}")
+    if answer == -1:
+        return infeasible("the solver says that there is no solution")
+    return optimal(operator.index(answer), None)
+
+
+def _from_json(text: str) -> Result:
+    """A claim in the form that `cpdp solve --json` prints."""
+    try:
+        claim = json.loads(text)
+        status, objective = claim["status"], claim.get("objective")
+        proved = status in ("optimal", "infeasible")
+        return Result(
+            status,
+            claim.get("stopped", "finished" if proved else "time"),
+            objective,
+            claim.get("bound", objective if status == "optimal" else None),
+            claim.get("solution"),
+            certificate=claim.get("certificate"),
+        )
+    except KeyError:
+        raise ValueError('printed JSON without a "status"') from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"printed JSON that is no result: {error}") from None
