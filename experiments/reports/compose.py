@@ -1,6 +1,6 @@
 """The content of a report, from judged runs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,8 @@ METHOD = [
     "holds only for times capped at the limit.",
     f"Intervals are 95% paired bootstrap intervals over instances ({RESAMPLES:,} seeded "
     "resamples), widened to Student's where that is wider. An interval that includes no "
-    f"difference is a tie. Fewer than {FEWEST_INSTANCES} instances get no interval and no winner.",
+    f"difference is a tie. Fewer than {FEWEST_INSTANCES} instances get no interval and no winner. "
+    "A solver that is faster but has fewer proofs does not win: the verdict is split.",
     "An approach is represented by its best solver on the instances in question: most proofs, then "
     "least time. Intervals do not account for that choice, nor for the number of comparisons, "
     "except that the stretches of a sweep divide the 5% error rate by the number of its steps.",
@@ -44,7 +45,7 @@ METHOD = [
 
 def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
     frame = judged.frame
-    groups = split(frame, sweeps_of(judged.runs))
+    groups = sorted(split(frame, sweeps_of(judged.runs)), key=_place_in(manifest))
     looks = styles(frame["solver"])
     names = file_names(group.name for group in groups)
     sections = [
@@ -56,11 +57,18 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
         title=str(manifest.get("name") or "Experiment"),
         overview=_overview(frame),
         contradictions=judged.contradictions,
-        warnings=list(_warnings(frame, groups)),
+        warnings=list(_warnings(frame, groups, manifest.get("runs"))),
         sections=sections,
         method=METHOD,
         provenance=Table("provenance", "", ["Item", "Value"], provenance, frozenset({0, 1})),
     )
+
+
+def _place_in(manifest: Mapping[str, Any]) -> Callable[[Group], int]:
+    """A key that orders groups as the suite does, whichever runs happened to finish first."""
+    instances = [entry for entry in manifest.get("instances", []) if isinstance(entry, dict)]
+    places = {entry.get("name"): place for place, entry in enumerate(instances)}
+    return lambda group: min(places.get(name, len(places)) for name in group.instances)
 
 
 def _section(group: Group, name: str, judged: Judged, looks: Mapping[str, Style] | None) -> Section:
@@ -91,7 +99,8 @@ def _overview(frame: pd.DataFrame) -> str:
     text = (
         f"{counted(len(frame), 'run')} of {counted(frame['solver'].nunique(), 'solver')} on "
         f"{counted(frame['instance'].nunique(), 'instance')}. The checker accepted "
-        f"{counted(verdicts.get('valid', 0), 'answer')} and rejected {verdicts.get('invalid', 0):,}."
+        f"{counted(verdicts.get('valid', 0), 'answer')} "
+        f"and rejected {verdicts.get('invalid', 0):,}."
     )
     if claims.any():
         text += (
@@ -112,7 +121,9 @@ def _description(group: Group) -> str:
     )
 
 
-def _warnings(frame: pd.DataFrame, groups: Sequence[Group]) -> Iterator[str]:
+def _warnings(frame: pd.DataFrame, groups: Sequence[Group], planned: object) -> Iterator[str]:
+    if isinstance(planned, int) and len(frame) < planned:
+        yield f"The experiment is unfinished: {len(frame):,} of {planned:,} runs are on record."
     machines = frame[frame["cpu"] != ""].groupby("cpu")["host"]
     if len(machines) > 1:
         kinds = "; ".join(

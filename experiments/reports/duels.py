@@ -21,11 +21,22 @@ class Duel:
     ratio: Estimate
     solver_unproved: int  # instances with a run that was charged the time limit
     baseline_unproved: int
-    any_proof: bool
+    solver_proofs: float
+    baseline_proofs: float
+
+    @property
+    def any_proof(self) -> bool:
+        return bool(self.solver_proofs or self.baseline_proofs)
+
+    @property
+    def split(self) -> bool:
+        """Whether one is faster beyond doubt under the time limit, but has fewer proofs."""
+        more_proofs = round(self.solver_proofs - self.baseline_proofs, 6)
+        return self.ratio.excludes(1.0) and more_proofs * (self.ratio.value - 1) > 0
 
     @property
     def decided(self) -> bool:
-        return self.ratio.excludes(1.0)
+        return self.ratio.excludes(1.0) and not self.split
 
     @property
     def censoring(self) -> str:
@@ -41,7 +52,8 @@ class Duel:
             return self
         ratio = Estimate(1 / r.value, 1 / r.high, 1 / max(r.low, 1e-300), r.instances)
         unproved = self.baseline_unproved, self.solver_unproved
-        return Duel(self.baseline, self.solver, ratio, *unproved, self.any_proof)
+        proofs = self.baseline_proofs, self.solver_proofs
+        return Duel(self.baseline, self.solver, ratio, *unproved, *proofs)
 
 
 @dataclass(frozen=True)
@@ -68,18 +80,18 @@ def duel(group: Group, solver: str, baseline: str, error_rate: float = 0.05) -> 
     ours, theirs = group.solved[solver][both], group.solved[baseline][both]
     ratio = mean_interval(_log_ratios(group, solver, baseline), error_rate).exp()
     unproved = int((ours < 1).sum()), int((theirs < 1).sum())
-    return Duel(solver, baseline, ratio, *unproved, any_proof=bool(ours.any() or theirs.any()))
+    return Duel(solver, baseline, ratio, *unproved, float(ours.sum()), float(theirs.sum()))
 
 
-def duel_of_best(group: Group, a: list[str], b: list[str], error_rate: float = 0.05) -> Duel:
+def duel_of_best(group: Group, a: list[str], b: list[str], *, error_rate: float = 0.05) -> Duel:
     """The best solver of `a` against the best of `b`, with the leader as the baseline."""
     return duel(group, group.ranked(a)[0], group.ranked(b)[0], error_rate).leader_as_baseline()
 
 
-def gap_difference(group: Group, solver: str, baseline: str) -> Estimate:
-    """The mean excess of the solver's final primal gap over the baseline's."""
-    gaps = group.measures["primal_gap"]
-    return mean_interval((gaps[solver] - gaps[baseline])[_both_ran(group, solver, baseline)])
+def difference(group: Group, measure: str, solver: str, baseline: str) -> Estimate:
+    """The mean excess of the solver over the baseline in one of the group's measures."""
+    values = group.measures[measure]
+    return mean_interval((values[solver] - values[baseline])[_both_ran(group, solver, baseline)])
 
 
 def steps(values: Floats, most: int = MOST_STEPS) -> list[Step]:
@@ -107,7 +119,7 @@ def stretches(group: Group, axis: str, sides: dict[str, list[str]]) -> list[Stre
     for name, entries in groupby(led, key=lambda entry: entry[0]):
         joined = [step for _, step in entries]
         part = group.where(np.logical_or.reduce([step.members for step in joined]))
-        result = duel_of_best(part, a, b, 0.05 / len(all_steps))
+        result = duel_of_best(part, a, b, error_rate=0.05 / len(all_steps))
         ahead = name_a if result.baseline in a else name_b
         found.append(
             Stretch(joined[0].first, joined[-1].last, ahead if result.decided else name, result)

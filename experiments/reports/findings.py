@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from experiments.reports.duels import Duel, Stretch, duel_of_best, gap_difference, stretches
+from experiments.reports.duels import Duel, Stretch, difference, duel_of_best, stretches
 from experiments.reports.groups import COMBINED, Group
 from experiments.reports.statistics import shifted_geometric_mean
 from experiments.reports.wording import counted, duration, interval, number, percent, rounded, span
@@ -18,11 +18,15 @@ def findings(group: Group) -> list[str]:
     sides = group.sides()
     if len(sides) < 2:
         return [_alone(group), *_records_broken(group)]
-    main = dict(list(sides.items())[:2])
+    main = group.rivals()
     result = duel_of_best(group, *main.values())
-    sentences = [_contest(group, result, sides), *_quality(group, result)]
-    if result.any_proof:
-        sentences += [_course(axis, stretches(group, axis, main)) for axis in group.axes]
+    courses = {axis: stretches(group, axis, main) for axis in group.axes}
+    # An average over a range in which the winner changes says little, so that change leads.
+    turning = [axis for axis, found in courses.items() if _changes(found)]
+    sentences = [_course(axis, courses[axis]) for axis in turning]
+    sentences.append(_contest(group, result, sides, pooled=bool(turning)))
+    sentences += [_course(axis, found) for axis, found in courses.items() if axis not in turning]
+    sentences += _quality(group, result)
 
     contenders = [solver for solvers in main.values() for solver in solvers]
     if _by_approach(group, sides):
@@ -50,54 +54,63 @@ def _alone(group: Group) -> str:
     )
 
 
-def _contest(group: Group, result: Duel, sides: dict[str, list[str]]) -> str:
+def _contest(group: Group, result: Duel, sides: dict[str, list[str]], pooled: bool) -> str:
     side = {solver: name for name, solvers in sides.items() for solver in solvers}
     ahead, behind = side[result.baseline], side[result.solver]
-    if result.decided:
+    if pooled:
+        head = "Over the whole group"
+    elif result.decided:
         head = f"The winner is {ahead}, ahead of {behind}"
+    elif result.split:
+        head = f"No overall winner between {ahead} and {behind}"
     elif result.ratio.has_interval and result.any_proof:
-        head = f"A tie between {ahead} and {behind}"
+        head = f"In time, a tie between {ahead} and {behind}"
     else:
         head = f"Cannot tell {ahead} from {behind} by time"
     return f"{head}: {_speed(group, result)}."
 
 
 def _speed(group: Group, result: Duel) -> str:
-    """A clause on a duel whose baseline leads."""
-    fast, slow, ratio = result.baseline, result.solver, result.ratio
-    instances = counted(ratio.instances, "instance")
-    if not ratio.instances:
+    """Words for a duel whose baseline leads."""
+    fast, slow = result.baseline, result.solver
+    if not result.ratio.instances:
         return f"{fast} and {slow} have no instance in common"
     if not result.any_proof:
-        return f"neither {fast} nor {slow} has a proof on {instances}"
-    factor = f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times"
-    if result.decided:
-        clause = (
-            f"{fast} is {factor} as fast as {slow} (95% interval {interval(ratio)}; {instances})"
+        return (
+            f"neither {fast} nor {slow} proves any of {counted(result.ratio.instances, 'instance')}"
         )
-    elif ratio.has_interval:
-        clause = (
-            f"{fast} and {slow} tie (speed ratio {rounded(ratio.value)}, "
-            f"95% interval {interval(ratio)}; {instances})"
-        )
-    else:
-        clause = f"{fast} was {factor} as fast as {slow} on {instances}, too few to name a winner"
+    words = _factor(result, "95% interval")
     if result.censoring != "=":
-        clause += (
-            f"; {fast} proves {_proofs(group, fast)} and {slow} {_proofs(group, slow)}, "
-            "and the rest are charged the time limit"
+        words += (
+            f", with unproved runs charged the time limit; {fast} proves "
+            f"{number(result.baseline_proofs)} and {slow} {number(result.solver_proofs)}"
         )
-    return clause
+        if not result.decided and difference(group, "solved", fast, slow).excludes(0):
+            words += ", a difference beyond chance"
+    return words
+
+
+def _factor(result: Duel, interval_name: str) -> str:
+    fast, slow, ratio = result.baseline, result.solver, result.ratio
+    instances = counted(ratio.instances, "instance")
+    factor = f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times as fast as {slow}"
+    support = f"{interval_name} {interval(ratio)}; {instances}"
+    if ratio.excludes(1.0):
+        return f"{fast} is {factor} ({support})"
+    if ratio.has_interval:
+        return f"{fast} and {slow} tie (speed ratio {rounded(ratio.value)}, {support})"
+    return f"{fast} was {factor} ({instances}, too few to name a winner)"
 
 
 def _quality(group: Group, result: Duel) -> list[str]:
     """Who has the better solutions, where some run ended short of the best known value."""
     gaps = group.measures["primal_gap"]
     better, worse = sorted((result.baseline, result.solver), key=lambda s: np.nansum(gaps[s]))
-    excess = gap_difference(group, worse, better)
+    excess = difference(group, "primal_gap", worse, better)
     if not excess.instances or not np.nansum(gaps[worse]):
         return []
     hits = [number(np.nansum(group.measures["at_best"][solver])) for solver in (better, worse)]
+    means = [percent(float(np.nanmean(gaps[solver]))) for solver in (better, worse)]
     if not excess.has_interval:
         verdict = "too few instances to name a winner"
     else:
@@ -107,9 +120,15 @@ def _quality(group: Group, result: Duel) -> list[str]:
         )
     return [
         f"Solutions: {better} reaches the best known value on {hits[0]} and {worse} on {hits[1]}. "
-        f"Their mean primal gaps are {percent(np.nanmean(gaps[better]))} and "
-        f"{percent(np.nanmean(gaps[worse]))}: {verdict}."
+        f"Their mean primal gaps are {means[0]} and "
+        f"{means[1]}: {verdict}."
     ]
+
+
+def _changes(found: list[Stretch]) -> list[tuple[Stretch, Stretch]]:
+    """Where one side's win is followed by the other's."""
+    won = [stretch for stretch in found if stretch.duel.decided]
+    return [(a, b) for a, b in pairwise(won) if a.leader != b.leader]
 
 
 def _course(axis: str, found: list[Stretch]) -> str:
@@ -121,9 +140,7 @@ def _course(axis: str, found: list[Stretch]) -> str:
             f"Along {axis} the lead never changes: {only.leader} is ahead at every step "
             f"with a proof, {span(only.first, only.last)}."
         )
-    won = [stretch for stretch in found if stretch.duel.decided]
-    changes = [(a, b) for a, b in pairwise(won) if a.leader != b.leader]
-    if changes:
+    if changes := _changes(found):
         places = ", and ".join(
             f"from {a.leader} to {b.leader} between {number(a.last)} and {number(b.first)}"
             for a, b in changes
@@ -140,22 +157,9 @@ def _course(axis: str, found: list[Stretch]) -> str:
             f"Along {axis} the lead changes {len(found) - 1} times, "
             "but the data do not establish a change of winner"
         )
-    shown = found if len(found) <= 3 else won
-    return " ".join([f"{head}.", *map(_stretch, shown)])
-
-
-def _stretch(stretch: Stretch) -> str:
-    result, ratio = stretch.duel, stretch.duel.ratio
-    instances = counted(ratio.instances, "instance")
-    if ratio.has_interval:
-        support = f"{'' if result.decided else 'a tie: '}interval {interval(ratio)}; {instances}"
-    else:
-        support = f"{instances}: too few to tell"
-    return (
-        f"At {span(stretch.first, stretch.last)}, {result.baseline} is "
-        f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times as fast as {result.solver} "
-        f"({support})."
-    )
+    shown = [stretch for stretch in found if len(found) <= 3 or stretch.duel.decided]
+    parts = [f"At {span(s.first, s.last)}, {_factor(s.duel, 'interval')}." for s in shown]
+    return " ".join([f"{head}.", *parts])
 
 
 def _records_broken(group: Group) -> list[str]:

@@ -20,9 +20,10 @@ _STORED = [
     *("group", "problem", "instance", "solver", "approach", "seed", "repeat"),
     *("status", "stopped", "verdict", "objective", "bound"),
     *("seconds", "cpu_seconds", "build_seconds", "solve_seconds", "peak_memory_mb"),
+    "base_memory_mb",
     *("known_lower", "known_upper", "known_infeasible", "known_source"),
     *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),
-    *("host", "cpu", "finished_at", "instance_digest", "run_id"),
+    *("host", "cpu", "finished_at", "instance_digest", "solver_version", "run_id"),
 ]
 _EXACT = ("objective", "bound", "known_lower", "known_upper")
 

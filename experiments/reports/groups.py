@@ -90,6 +90,10 @@ class Group:
             return {name: [s for s in pure if self.approach[s] == name] for name in approaches}
         return {solver: [solver] for solver in self.ranked(pure if len(pure) > 1 else None)}
 
+    def rivals(self) -> dict[str, list[str]]:
+        """The two sides of the main contest: CP-SAT and handwritten wherever both ran."""
+        return dict(list(self.sides().items())[:2])
+
 
 def split(frame: pd.DataFrame, sweeps: Mapping[str, Sequence[str]] | None = None) -> list[Group]:
     """The groups of a frame from `load`. One that mixes problems gives a group for each."""

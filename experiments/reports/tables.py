@@ -83,7 +83,7 @@ def quality_table(group: Group, name: str) -> Table:
 
 
 def sweep_table(group: Group, axis: str, name: str) -> Table:
-    sides = dict(list(group.sides().items())[:2])
+    sides = group.rivals()
     solvers = group.ranked()
     rows = []
     for step in steps(group.axes[axis]):

@@ -66,6 +66,8 @@ def verdict(duel: Duel) -> str:
         return "no proofs"
     if not duel.ratio.has_interval:
         return "cannot tell"
+    if duel.split:
+        return "split"
     if not duel.decided:
         return "tie"
     return "slower" if duel.ratio.value > 1 else "faster"

@@ -13,6 +13,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
 from experiments.reports.escaping import code_point, visible
@@ -27,7 +29,6 @@ SETTINGS: dict[str, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "cp-vs-dp",  # the same records give the same bytes
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -38,9 +39,15 @@ SETTINGS: dict[str, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 8,
     "legend.handlelength": 2.6,
+    "legend.columnspacing": 1.2,
+    "axes.titley": 1.0,
+    "axes.titlesize": 9,
 }
-_WIDTH, _HEIGHT = 7.0, 3.7  # inches
-_LONGEST_LABEL = 26
+LIMIT_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
+_LONGEST_LABEL = 40
+# The layout, in inches.
+_WIDTH, _PANEL_HEIGHT, _LEGEND_ROW = 5.8, 2.7, 0.175
+_LEFT, _RIGHT, _ABOVE, _BELOW, _BETWEEN = 0.8, 0.2, 0.25, 0.55, 0.25
 
 
 class Plot(NamedTuple):
@@ -50,12 +57,9 @@ class Plot(NamedTuple):
 
 
 def canvas(panels: int = 1) -> tuple[Figure, list[Axes]]:
-    """Panels side by side, with room for a legend on the right."""
-    figure = Figure(figsize=(_WIDTH, _HEIGHT))
-    left, right, between = 0.115, 0.71, 0.035
-    width = (right - left - between * (panels - 1)) / panels
-    boxes = [(left + i * (width + between), 0.14, width, 0.79) for i in range(panels)]
-    return figure, [figure.add_axes(box) for box in boxes]
+    """Panels side by side. `finish` puts them in their places."""
+    figure = Figure()
+    return figure, [figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
 
 
 def label(name: str, longest: int = _LONGEST_LABEL) -> str:
@@ -66,13 +70,22 @@ def label(name: str, longest: int = _LONGEST_LABEL) -> str:
     return f"{text[: longest // 3]}…{text[-(longest - longest // 3 - 1) :]}"
 
 
-def legend(figure: Figure, entries: Sequence[tuple[str, Artist]]) -> None:
-    """The handles are explicit, or Matplotlib would drop names that start with an underscore."""
-    names, handles = [label(name) for name, _ in entries], [handle for _, handle in entries]
-    size = min(8.0, 160 / len(entries))
-    box = figure.legend(
-        handles, ["."] * len(names), loc="upper left", bbox_to_anchor=(0.715, 0.95), fontsize=size
-    )
+def finish(figure: Figure, keys: Sequence[tuple[str, Artist]]) -> None:
+    """Put a legend below the panels, and make the figure as tall as that needs."""
+    names = [label(name) for name, _ in keys]
+    columns = max(1, min(4, 92 // (max(map(len, names)) + 9)))
+    legend_height = _LEGEND_ROW * math.ceil(len(keys) / columns) + 0.1
+    height = _ABOVE + _PANEL_HEIGHT + _BELOW + legend_height
+    figure.set_size_inches(_WIDTH, height)
+    width = (_WIDTH - _LEFT - _RIGHT + _BETWEEN) / len(figure.axes) - _BETWEEN
+    for index, axes in enumerate(figure.axes):
+        left, bottom = _LEFT + index * (width + _BETWEEN), _BELOW + legend_height
+        axes.set_position((left / _WIDTH, bottom / height, width / _WIDTH, _PANEL_HEIGHT / height))
+        axes.xaxis.set_label_coords(0.5, -0.3 / _PANEL_HEIGHT)
+        axes.yaxis.set_label_coords(-0.6 / width, 0.5)
+    # Names go in afterwards: some versions of Matplotlib drop those that start with "_".
+    handles = [handle for _, handle in keys]
+    box = figure.legend(handles, ["."] * len(names), loc="lower center", ncols=columns)
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set_text(name)
 
@@ -87,9 +100,6 @@ def hollow_key(text: str) -> tuple[str, Artist]:
 
 def limit_key() -> tuple[str, Artist]:
     return "time limit", Line2D([], [], **LIMIT_LINE)
-
-
-LIMIT_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
 
 
 def ticks(axis: Axis, places: Iterable[float], labels: Iterable[str]) -> None:
@@ -129,6 +139,9 @@ def save(figure: Figure) -> tuple[bytes, bytes]:
     """The figure as SVG and as PDF, free of dates."""
     svg, pdf = BytesIO(), BytesIO()
     figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    # Outlines, because publishers refuse Type 3 fonts and embedding TrueType doubles the time.
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()])
     figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
     return svg.getvalue(), pdf.getvalue()
 

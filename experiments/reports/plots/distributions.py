@@ -41,7 +41,7 @@ def cactus(group: Group, styles: Mapping[str, Style]) -> Plot:
     axes.set(xlabel="time allowed", ylabel=f"instances proved, of {total:,}")
     axes.set_ylim(-0.03 * total, 1.04 * total)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    canvas.legend(figure, keys)
+    canvas.finish(figure, keys)
     caption = (
         "How many instances each solver proves within a given time; higher and further left is "
         "better. Where an instance has several runs, each counts as its share. A curve that ends "
@@ -69,7 +69,7 @@ def profile(group: Group, styles: Mapping[str, Style]) -> Plot:
     keys = canvas.solver_keys(ratios, styles)
     if any(len(values) < total for values in ratios.values()):
         keys.append(canvas.hollow_key("some left unproved"))
-    canvas.legend(figure, keys)
+    canvas.finish(figure, keys)
     caption = (
         "The share of instances that each solver proves within a factor of the fastest solver's "
         "time. The left end is how often it is fastest. Instances with an unproved run never "
@@ -80,7 +80,7 @@ def profile(group: Group, styles: Mapping[str, Style]) -> Plot:
 
 def scatter(group: Group, styles: Mapping[str, Style]) -> Plot:
     figure, (axes,) = canvas.canvas()
-    result = duel_of_best(group, *list(group.sides().values())[:2])
+    result = duel_of_best(group, *group.rivals().values())
     across, up = result.baseline, result.solver
     x, y = group.seconds[across], group.seconds[up]
     exact = (group.solved[across] == 1) & (group.solved[up] == 1)
@@ -91,11 +91,11 @@ def scatter(group: Group, styles: Mapping[str, Style]) -> Plot:
     keys = []
     for solver, ahead in ((across, x < y), (up, y < x), ("", x == y)):
         style = styles[solver] if solver else Style(GREY, "o", ())
-        look = style.line() | {"linestyle": "", "rasterized": len(x) > canvas.MANY_POINTS}
+        look = style.line(linestyle="", rasterized=len(x) > canvas.MANY_POINTS)
         axes.plot(x[ahead & exact], y[ahead & exact], alpha=0.75, **look)
         axes.plot(x[ahead & ~exact], y[ahead & ~exact], markerfacecolor="white", **look)
         if solver:
-            keys.append((f"{canvas.label(solver, 19)} faster", Line2D([], [], **look)))
+            keys.append((f"{canvas.label(solver, 33)} faster", Line2D([], [], **look)))
     extra = []
     if not exact.all():
         axes.axvline(group.time_limit, **LIMIT_LINE)
@@ -104,7 +104,7 @@ def scatter(group: Group, styles: Mapping[str, Style]) -> Plot:
     canvas.time_axis(axes, "x", low, high)
     canvas.time_axis(axes, "y", low, high)
     axes.set(xlabel=canvas.label(across, 50), ylabel=canvas.label(up, 40))
-    canvas.legend(figure, [*keys, *extra])
+    canvas.finish(figure, [*keys, *extra])
     caption = (
         f"One point for each instance: the time of {across} against that of {up}. On the solid "
         "diagonal they are equal, and on the dashed lines one is ten times as fast. A hollow point "

@@ -35,7 +35,7 @@ def scaling(group: Group, styles: Mapping[str, Style], axis: str) -> Plot:
         capped = np.array([(solved[sample] < 1).any() for sample in samples], dtype=bool)
         axes.fill_between(x[ran], least, most, color=style.colour, alpha=0.15, linewidth=0)
         axes.plot(x[ran], mean, **style.line())
-        hollow = style.line() | {"linestyle": "", "markerfacecolor": "white"}
+        hollow = style.line(linestyle="", markerfacecolor="white")
         axes.plot(x[ran][capped], mean[capped], **hollow)
 
     keys = canvas.solver_keys(solvers, styles)
@@ -45,7 +45,7 @@ def scaling(group: Group, styles: Mapping[str, Style], axis: str) -> Plot:
     _parameter_axis(axes, x)
     canvas.time_axis(axes, "y", *canvas.time_range(group.seconds.values()))
     axes.set(xlabel=canvas.label(axis, 50), ylabel="time to a proof")
-    canvas.legend(figure, keys)
+    canvas.finish(figure, keys)
     caption = (
         f"The geometric mean time at each value of {axis}. A band spans the fastest to the slowest "
         "instance there; it is not a confidence interval. A hollow marker includes unproved runs, "
@@ -77,12 +77,12 @@ def anytime(group: Group, styles: Mapping[str, Style], histories: Sequence[Float
         axes.axvline(limit, **LIMIT_LINE)
         axes.set_yscale("symlog", linthresh=0.001, linscale=0.6)
         axes.set(xlabel="time", ylim=(-0.0002, 1.3))
-        axes.set_title(title, fontsize=9, y=1.0)
+        axes.set_title(title)
         labels = ["0%", "0.1%", "1%", "10%", "100%"] if axes is panels[0] else [""] * 5
         canvas.ticks(axes.yaxis, [0, 0.001, 0.01, 0.1, 1], labels)
-        canvas.time_axis(axes, "x", start, limit * 1.3, most=3)
+        canvas.time_axis(axes, "x", start, limit * 1.3, most=4)
     panels[0].set_ylabel("mean gap to the best known value")
-    canvas.legend(figure, [*canvas.solver_keys(solvers, styles), canvas.limit_key()])
+    canvas.finish(figure, [*canvas.solver_keys(solvers, styles), canvas.limit_key()])
     caption = (
         "How far the best solution so far lies above the best known value, and the lower bound "
         "below it, averaged over all instances. A run with none yet counts as 100%. The scale is "

@@ -31,10 +31,10 @@ class Style:
     marker: str
     dashes: tuple[float, ...]
 
-    def line(self) -> dict[str, Any]:
+    def line(self, **changes: Any) -> dict[str, Any]:
         """Keyword arguments for `Axes.plot`."""
         linestyle = (0, self.dashes) if self.dashes else "-"
-        return {"color": self.colour, "marker": self.marker, "linestyle": linestyle}
+        return {"color": self.colour, "marker": self.marker, "linestyle": linestyle, **changes}
 
 
 def colour(solver: str) -> str:

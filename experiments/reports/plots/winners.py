@@ -23,9 +23,9 @@ _NO_PROOF = "#eeeeee"
 
 def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) -> Plot:
     figure, (axes,) = canvas.canvas()
-    sides = dict(list(group.sides().items())[:2])
+    sides = group.rivals()
     columns, rows = (steps(group.axes[name], _MOST_CELLS_ACROSS) for name in (across, up))
-    size = 9 if len(columns) <= 6 else 6
+    size = 9 if len(columns) <= 6 else 7
     results = []
     for (x, column), (y, row) in product(enumerate(columns), enumerate(rows)):
         members = column.members & row.members
@@ -41,16 +41,17 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
     axes.grid(visible=False)
 
     keys: list[tuple[str, Artist]] = [
-        (solver, Line2D([], [], **styles[solver].line() | {"linestyle": "", "markersize": 9}))
+        (solver, Line2D([], [], **styles[solver].line(linestyle="", markersize=9)))
         for solver in sorted({result.baseline for result in results if result.any_proof})
     ]
     keys += [("a win", Patch(color=GREY)), ("ahead, but no win", Patch(color=GREY, alpha=_PALE))]
-    canvas.legend(figure, keys)
+    canvas.finish(figure, keys)
     caption = (
         "{} against {}. ".format(*sides)
         + "Each cell has the colour and marker of the solver that is ahead, and its factor over "
         "the best of the other side. A full colour is a win: the 95% interval excludes 1. A pale "
-        "one is a tie, or has too few instances to tell. With ≥ or ≤ the factor is a bound because "
+        "one is a tie, has too few instances to tell, or is faster with fewer proofs. "
+        "With ≥ or ≤ the factor is a bound because "
         "one side has unproved runs; with ~ both have."
     )
     return Plot(figure, "Winner map", caption)
