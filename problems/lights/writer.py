@@ -1,11 +1,13 @@
 """Puzzles, solutions and certificates in their documented shapes."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from problems.lights.instance import Bits, Board, Puzzle, Wiring
+from problems.result import Result, Solution, infeasible
 
 
 def write(puzzle: Puzzle) -> str:
@@ -37,6 +39,22 @@ def marked(puzzle: Puzzle, bits: Bits) -> list[int] | list[str]:
         return [int(index) + 1 for index in np.flatnonzero(bits)]
     digits = bits.reshape(puzzle.shape).astype(np.uint8) + ord("0")
     return [row.tobytes().decode() for row in digits]
+
+
+def pressing(puzzle: Puzzle, switches: Iterable[int]) -> Solution:
+    """The solution that presses these switches, counted from 0 (on a board, row after row)."""
+    bits = np.zeros(len(puzzle.switches) if isinstance(puzzle, Wiring) else puzzle.lit.size, bool)
+    bits[list(switches)] = True
+    return {"presses": marked(puzzle, bits)}
+
+
+def refutation(puzzle: Puzzle, lights: Bits, nullity: int) -> Result:
+    """The claim of infeasibility that this certificate supports."""
+    reason = (
+        f"every switch toggles an even number of the {np.count_nonzero(lights)} light(s) "
+        "in the certificate, but an odd number of them must change"
+    )
+    return infeasible(reason, {"lights": marked(puzzle, lights)}, nullity=nullity)
 
 
 def _picture(lit: Bits, cells: Bits) -> str:

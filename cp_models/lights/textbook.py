@@ -1,0 +1,41 @@
+"""The direct model: one Boolean for each press, one XOR for each light."""
+
+from ortools.sat.python import cp_model
+
+from cp_models.adapter import solve_model
+from problems.budget import Budget
+from problems.lights.instance import Puzzle
+from problems.lights.wires import as_wiring, count_places
+from problems.lights.writer import pressing
+from problems.result import Result, Solution, infeasible, unsupported
+
+_MAX_PLACES = 40_000
+
+
+def solve(puzzle: Puzzle, budget: Budget) -> Result:
+    if count_places(puzzle) > _MAX_PLACES:
+        return unsupported(f"the textbook model takes at most {_MAX_PLACES:,} lights and switches")
+    wiring = as_wiring(puzzle)
+    model = cp_model.CpModel()
+    press = {j: model.new_bool_var("") for j, lights in enumerate(wiring.switches) if lights}
+
+    togglers: list[list[cp_model.IntVar]] = [[] for _ in range(wiring.lights)]
+    for switch, pressed in press.items():
+        for light in wiring.switches[switch]:
+            togglers[light].append(pressed)
+    for light, presses in enumerate(togglers):
+        if budget.exhausted():
+            return budget.result()
+        must_change = (light in wiring.on) != (light in wiring.target)
+        model.add_bool_xor(presses if must_change else [*presses, True])  # an odd number are true
+
+    model.minimize(cp_model.LinearExpr.sum(list(press.values())))
+
+    def decode(values: list[int]) -> tuple[int, Solution]:
+        switches = [switch for switch, pressed in press.items() if values[pressed.index]]
+        return len(switches), pressing(puzzle, switches)
+
+    ending = solve_model(model, budget, decode)
+    if ending == "infeasible":
+        return infeasible("CP-SAT proved that no set of presses reaches the target")
+    return budget.result("memory" if ending == "memory" else None)

@@ -1,0 +1,55 @@
+"""Blocks: sets of terms whose forms span few dimensions, so that their cost can be tabulated."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dp_baseline.lights.task import Steps, Task
+from dp_baseline.lights.walsh import Transform, minimum
+from problems.lights.lattices import lattices
+from problems.lights.parts import Part, packed
+
+BOUND_RANK = 18
+
+
+def on_its_own(part: Part, block: list[int]) -> Part:
+    """The block over just the coordinates that it needs. Its points lift to points of `part`."""
+    alone, positions = part.subset(block).rebased(range(len(block)))
+    return packed(alone, sum(1 << position for position in positions), alone.axes[0])
+
+
+def cost_table(block: Part) -> NDArray[np.int32]:
+    """The cost of point 2 i + 1 at index i."""
+    return Transform(block, range(1, block.dimension + 1)).costs()
+
+
+def bound_by_blocks(task: Task) -> Steps:
+    """Disjoint blocks cost at least the sum of their own minima."""
+    part, total = task.part, 0
+    for block in lattices(part, task.shop.width, BOUND_RANK) or _grown_blocks(part):
+        if block:
+            total += minimum(on_its_own(part, block))[0]
+            task.prove(total)
+        yield
+
+
+def _grown_blocks(part: Part) -> Iterator[list[int]]:
+    """Greedy blocks, each grown by the direction that brings in most weight. [] is a pause."""
+    left = list(range(len(part.forms)))
+    while left:
+        residues = [part.forms[term] >> 1 for term in left]  # modulo the block's span
+        for _ in range(BOUND_RANK):
+            gains: Counter[int] = Counter()
+            for term, residue in zip(left, residues, strict=True):
+                if residue:
+                    gains[residue] += part.weights[term]
+            if not gains:
+                break
+            direction = max(gains, key=gains.__getitem__)
+            lowest = direction & -direction
+            residues = [r ^ direction if r & lowest else r for r in residues]
+            yield []
+        yield [term for term, residue in zip(left, residues, strict=True) if not residue]
+        left = [term for term, residue in zip(left, residues, strict=True) if residue]

@@ -1,0 +1,152 @@
+"""Exact search by subcubes, in the order of what one block of terms costs in them.
+
+A block's cost is constant on each subcube that fixes its coordinates. Once, for every block i,
+all subcubes where it costs less than t_i are searched, any other point costs at least the sum of
+the t_i. With four sub-lattices as blocks, that sum meets the optimum after a tiny share of them.
+"""
+
+from bisect import bisect_left
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dp_baseline.lights.blocks import cost_table
+from dp_baseline.lights.task import Steps, Symmetry, Task
+from dp_baseline.lights.walsh import CACHED_BITS, Transform, linear_map, units
+from problems.lights.elimination import Words
+from problems.lights.lattices import independent, lattices
+from problems.lights.parts import Part, packed
+
+_MAX_BLOCK_RANK = 23
+_BYTES_PER_SUBCUBE = 64  # the tables of four blocks
+_ORBIT_RANK = 10
+_WORK_PER_STEP = 1 << 26
+_WORK_PER_SECOND = 5e9  # of one thread, roughly; it only steers the choice of method
+_NEVER = 1 << 40
+
+
+class _Family:
+    """The subcubes that fix the span of `terms`. Subcube u gives `fixed[i]` the value of bit i."""
+
+    def __init__(self, part: Part, terms: list[int], priced: bool) -> None:
+        self.basis = independent(part, terms, part.dimension)
+        part, positions = part.rebased(self.basis)
+        self.part, self.fixed = part, sorted(positions)
+        self.basis.sort(key=part.forms.__getitem__)
+        self.span = sum(1 << position for position in positions)
+        free = [p for p in range(1, part.dimension + 1) if p not in positions]
+        self.transform = Transform(part, free[:CACHED_BITS])
+        self._middle = free[CACHED_BITS:]
+        self.work = self.transform.work << len(self._middle) + len(positions)
+        if priced:
+            self.costs = cost_table(packed(part.subset(terms), self.span, 0))
+        else:
+            self.costs = np.zeros(1 << len(positions), np.int32)
+        self._sorted_costs = np.sort(self.costs)
+        self.searched = np.zeros(len(self.costs), bool)
+
+    def level(self, share: float) -> int:
+        """The highest cost that at most this share of the subcubes stay below."""
+        return int(self._sorted_costs[int(share * len(self.costs))]) if share < 1 else _NEVER
+
+    def search(self, subcubes: NDArray[np.int64], task: Task) -> Steps:
+        starts = linear_map(subcubes.view(np.uint64), units(self.fixed)) | np.uint64(1)
+        middle, shift = units(self._middle), np.uint64(len(self._middle))
+        threads, total = task.shop.budget.threads, len(starts) << len(middle)
+        batch = threads * max(1, _WORK_PER_STEP // self.transform.work)
+        for first in range(0, total, batch):
+            numbers = np.arange(first, min(total, first + batch), dtype=np.uint64)
+            corners = starts[numbers >> shift] | linear_map(numbers, middle)
+            jobs = np.array_split(corners, min(threads, len(corners)))
+            cost, point = min(task.shop.each(self.transform.best, jobs))
+            task.offer(cost, self.part.lift(point))
+            yield
+        self.searched[subcubes] = True
+
+    def map_onto(self, other: "_Family", symmetry: Symmetry) -> Words | None:
+        """The images of the bits of 2 u + 1, if the symmetry takes subcubes to those of `other`."""
+        forms = [self.part.forms[symmetry[term]] for term in other.basis]
+        if len(forms) != len(self.fixed) or any(form & ~self.span > 1 for form in forms):
+            return None
+        images = [
+            sum((form >> position & 1) << bit for bit, form in enumerate(forms))
+            for position in (0, *self.fixed)
+        ]
+        return np.array(images, np.uint64)
+
+
+class SubcubeSearch:
+    """For parts of up to `walsh.MAX_DIMENSION` coordinates."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._families: list[_Family] = []
+        self._maps: list[list[tuple[int, Words]]] = []
+
+    def seconds(self) -> float:
+        """A guess at the time of the whole search, given the incumbent."""
+        work = 2.0**self._task.part.dimension
+        if self._families:
+            share = self._sufficient_share()
+            pairs = zip(self._families, self._maps, strict=True)
+            work = sum(share * family.work / (1 + len(maps)) for family, maps in pairs)
+        return work / _WORK_PER_SECOND / self._task.shop.budget.threads
+
+    def steps(self) -> Steps:
+        task, families = self._task, []
+        part, memory = task.part, int(task.shop.budget.memory_mb * 2**20)
+        rank = min(_MAX_BLOCK_RANK, (memory // _BYTES_PER_SUBCUBE).bit_length() - 1)
+        blocks = lattices(part, task.shop.width, min(rank, part.dimension * 2 // 3))
+        priced = 1 < len(blocks) <= 4  # of more and smaller blocks, each says too little
+        for terms in blocks if priced else [_whole_orbits(task)]:
+            families.append(_Family(part, terms, priced))
+            yield
+        self._families = families
+        self._maps = [
+            [
+                (index, images)
+                for symmetry in task.symmetries
+                for index, other in enumerate(families)
+                if (images := family.map_onto(other, symmetry)) is not None
+            ]
+            for family in families
+        ]
+        share = 1 / max(len(family.costs) for family in families) if priced else 1
+        while not task.closed:
+            levels = [family.level(share) for family in families]
+            for index, level in enumerate(levels):
+                yield from self._search_below(index, level)
+            task.prove(sum(levels))
+            share = min(2 * share, self._sufficient_share())
+
+    def _search_below(self, index: int, level: int) -> Steps:
+        """Search each cheap subcube of one family, or the least of its mirror images instead."""
+        subcubes = np.flatnonzero(self._families[index].costs < level)
+        least = index << 32 | subcubes
+        points = (2 * subcubes + 1).view(np.uint64)
+        for other, images in self._maps[index]:
+            least = np.minimum(least, other << 32 | linear_map(points, images).view(np.int64))
+            yield
+        for other, family in enumerate(self._families):
+            wanted = np.unique(least[least >> 32 == other]) - (other << 32)
+            yield from family.search(wanted[~family.searched[wanted]], self._task)
+
+    def _sufficient_share(self) -> float:
+        """The least share of the subcubes whose search would prove the incumbent."""
+        count = max(len(family.costs) for family in self._families)
+
+        def bound(searched: int) -> int:
+            return sum(family.level(searched / count) for family in self._families)
+
+        return bisect_left(range(count + 1), self._task.cost, key=bound) / count
+
+
+def _whole_orbits(task: Task) -> list[int]:
+    """A few terms that the symmetries only permute, so that they also permute the subcubes."""
+    part, terms = task.part, []
+    rank = min(_ORBIT_RANK, part.dimension - CACHED_BITS) if task.symmetries else 0
+    for term in range(len(part.forms)):
+        if len(independent(part, terms, part.dimension)) >= rank:
+            break
+        terms += [term, *(symmetry[term] for symmetry in task.symmetries)]
+    return terms

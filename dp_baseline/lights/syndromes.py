@@ -1,0 +1,86 @@
+"""Exact search for a part with many coordinates and few other terms: a DP over syndromes.
+
+The syndrome of a point is the values of the terms that are not coordinates. table[s] is the least
+cost if their values at the origin were s, and only the coordinates seen so far could be set.
+"""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dp_baseline.lights.task import Steps, Task
+from problems.jit import kernel
+from problems.lights.parts import bits_of
+
+_PAIRS_PER_STEP = 1 << 23
+_PAIRS_PER_SECOND = 6e8  # of one thread, roughly; it only steers the choice of method
+
+
+@kernel("void(i4[::1], u8, u8, i4, UniTuple(i8, 2))")
+def _relax(
+    table: NDArray[np.int32], column: int, lowest: int, weight: int, pairs: tuple[int, int]
+) -> None:
+    """Allow one more coordinate, in a range of the pairs (s, s ^ column) with no `lowest` in s."""
+    for pair in range(pairs[0], pairs[1]):
+        one = np.uint64(pair) + (np.uint64(pair) & -lowest)
+        here, there = table[one], table[one ^ column]
+        table[one] = min(here, there + weight)
+        table[one ^ column] = min(there, here + weight)
+
+
+class SyndromeSearch:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._rank = len(task.part.forms) - task.part.dimension
+
+    def seconds(self) -> float:
+        """A guess at the time of the whole search; infinite if its table does not fit."""
+        budget = self._task.shop.budget
+        if 8 << self._rank > budget.memory_mb * 2**20:
+            return float("inf")
+        pairs = self._task.part.dimension * 2.0 ** (self._rank - 1)
+        return pairs / _PAIRS_PER_SECOND / budget.threads
+
+    def steps(self) -> Steps:
+        task = self._task
+        part, prices, checks = task.part, {}, []
+        for term, form in enumerate(part.forms):
+            if (form >> 1).bit_count() == 1:
+                prices[form.bit_length() - 1] = part.weights[term]
+            else:
+                checks.append(term)
+        # Start from the point where every coordinate's own term is 0.
+        point = 1 | sum(form - 1 for form in part.forms if form & 1 and form.bit_count() == 2)
+        columns = dict.fromkeys(range(part.dimension + 1), 0)
+        syndrome = 0
+        table = np.zeros(1 << self._rank, np.int32)
+        for bit, term in enumerate(checks):
+            for position in bits_of(part.forms[term]):
+                columns[position] |= 1 << bit
+            syndrome |= ((part.forms[term] & point).bit_count() & 1) << bit
+            for first in range(0, 1 << bit, _PAIRS_PER_STEP):
+                lower = table[first : min(1 << bit, first + _PAIRS_PER_STEP)]
+                np.add(lower, part.weights[term], out=table[(1 << bit) + first :][: len(lower)])
+                yield
+
+        for position, price in prices.items():
+            if table[columns[position]] > price:  # or earlier ones do its work as cheaply
+                yield from self._allow(table, columns[position], price)
+
+        cost = int(table[syndrome])
+        for position, price in prices.items():  # no cheapest point needs a coordinate twice
+            if table[syndrome ^ columns[position]] + price == table[syndrome]:
+                syndrome ^= columns[position]
+                point ^= 1 << position
+        task.offer(cost, point)
+        task.prove(cost)
+
+    def _allow(self, table: NDArray[np.int32], column: int, price: int) -> Steps:
+        shop, pairs = self._task.shop, len(table) // 2
+        size = min(_PAIRS_PER_STEP, max(1 << 16, -(-pairs // shop.budget.threads)))
+        jobs = [(first, min(pairs, first + size)) for first in range(0, pairs, size)]
+        relax = partial(_relax, table, column, column & -column, price)
+        for first in range(0, len(jobs), shop.budget.threads):
+            shop.each(relax, jobs[first : first + shop.budget.threads])
+            yield

@@ -1,0 +1,122 @@
+"""Gaussian elimination over GF(2), 64 unknowns to a word."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.budget import Budget
+from problems.jit import kernel, lowest_bit, step
+
+Words: TypeAlias = NDArray[np.uint64]
+
+_WORDS_BETWEEN_POLLS = 1 << 24
+
+
+class HaltedError(Exception):
+    """The budget ran out in the middle of a reduction."""
+
+
+def poll(budget: Budget) -> None:
+    if budget.exhausted():
+        raise HaltedError
+
+
+def words_for(bits: int) -> int:
+    return (bits + 63) // 64
+
+
+@step
+def _highest_bit(word: np.uint64) -> int:
+    position = 0
+    for shift in (32, 16, 8, 4, 2, 1):
+        if word >> np.uint64(position + shift):
+            position += shift
+    return position
+
+
+@kernel("i8(u8[:, ::1], i8[::1], i8)")
+def _triangulate(rows: Words, pivot_row: NDArray[np.int64], start: int) -> int:
+    """Reduce rows from `start` on, for a short while; return the first one left to do.
+
+    Invariant: row pivot_row[b] has highest bit b. Chased equations seldom share their highest
+    bit, so most need few steps.
+    """
+    work = 0
+    for index in range(start, len(rows)):
+        if work > _WORDS_BETWEEN_POLLS:
+            return index
+        row, top = rows[index], rows.shape[1] - 1
+        work += top
+        while top >= 0:
+            if row[top] == 0:
+                top -= 1
+                continue
+            bit = 64 * top + _highest_bit(row[top])
+            if pivot_row[bit] < 0:
+                pivot_row[bit] = index
+                break
+            other = pivot_row[bit]
+            for word in range(top + 1):
+                row[word] ^= rows[other, word]
+            work += top + 16
+    return len(rows)
+
+
+@kernel("i8(u8[:, ::1], i8[::1], u8[::1], i8)")
+def _substitute(rows: Words, pivot_row: NDArray[np.int64], values: Words, start: int) -> int:
+    """Give pivots from `start` on their values, for a short while; return the first one left."""
+    work = 0
+    for bit in range(start, len(values)):
+        if work > _WORDS_BETWEEN_POLLS:
+            return bit
+        if pivot_row[bit] >= 0:
+            total = np.uint64(0)
+            for word in range(bit // 64 + 1):
+                rest = rows[pivot_row[bit], word]
+                while rest:
+                    total ^= values[64 * word + lowest_bit(rest)]  # its own value is still 0
+                    rest &= rest - np.uint64(1)
+                    work += 1
+            values[bit] = total
+            work += bit // 64
+    return len(values)
+
+
+class Echelon:
+    """The solutions of some equations. Bit 0 of a row is its constant; bit i is unknown i.
+
+    The rows are reduced in place.
+    """
+
+    def __init__(self, rows: Words, unknowns: int, budget: Budget) -> None:
+        self._rows, self._budget = rows, budget
+        self._pivot_row = np.full(unknowns + 1, -1, np.int64)
+        done = 0
+        while (done := _triangulate(rows, self._pivot_row, done)) < len(rows):
+            poll(budget)
+        self.solvable = bool(self._pivot_row[0] < 0)  # no row says 1 = 0
+        self._pivot_row[0] = -1
+        self._free = np.flatnonzero(self._pivot_row < 0)
+        self.nullity = len(self._free) - 1
+
+    def solution(self, point: int) -> Words:
+        """The constant and the unknowns, where bit j of `point` is free unknown j (0: constant)."""
+        packed = np.frombuffer(point.to_bytes(self.nullity // 8 + 1, "little"), np.uint8)
+        values = np.zeros(len(self._pivot_row), np.uint64)
+        values[self._free] = np.unpackbits(packed, count=len(self._free), bitorder="little")
+        return self._completed(values, interruptible=False)
+
+    def basis(self, word: int, lanes: int = 64) -> Words:
+        """Side by side in the bits, `solution(1 << j)` for `lanes` values of j from 64 * word."""
+        free = self._free[64 * word : 64 * word + lanes]
+        values = np.zeros(len(self._pivot_row), np.uint64)
+        values[free] = np.uint64(1) << np.arange(len(free), dtype=np.uint64)
+        return self._completed(values, interruptible=True)
+
+    def _completed(self, values: Words, interruptible: bool) -> Words:
+        done = 0
+        while (done := _substitute(self._rows, self._pivot_row, values, done)) < len(values):
+            if interruptible:
+                poll(self._budget)
+        return values
