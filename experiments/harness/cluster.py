@@ -18,8 +18,6 @@ from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
 from experiments.harness.provenance import host_name, usable_cores
 from experiments.harness.recording import Finished, perform
-from experiments.harness.solvers import Program
-from experiments.harness.versions import solver_version
 from problems.errors import InputError
 
 _CONNECT_SECONDS = 10
@@ -81,19 +79,9 @@ class _Station:
 
     def __init__(self) -> None:
         self.pool = Pool(usable_cores())
-        self._versions: dict[tuple[str, Program], str] = {}
         self._busy_threads = 0
         self._changed = threading.Condition()
         self._idle_timer: threading.Timer | None = None
-
-    def check(self, run: Run) -> None:
-        if (key := (run.case.problem, run.solver.program)) not in self._versions:
-            self._versions[key] = solver_version(*key)
-        if self._versions[key] != run.version:
-            raise InputError(
-                f"{host_name()} has another version of the solver {run.solver.label!r} or of its "
-                "libraries; install the same software on every machine"
-            )
 
     @contextmanager
     def cores(self, threads: int, oversubscribe: bool) -> Iterator[None]:
@@ -131,7 +119,6 @@ _STATIONS: dict[str, _Station] = {}
 
 def _perform_there(token: str, run: Run, text: bytes, oversubscribe: bool) -> Finished:
     station = _STATIONS.setdefault(token, _Station())
-    station.check(run)
     with (
         station.cores(run.solver.threads, oversubscribe),
         tempfile.NamedTemporaryFile(dir=_scratch(), suffix=Path(run.case.file).suffix) as file,

@@ -161,7 +161,7 @@ def _load_solvers(runs: Sequence[Run], pool: Pool, jobs: int) -> None:
 
     def load(program: Program) -> None:
         for run in examples[program].values():
-            with pool.worker(run.case.problem, run.solver):
+            with pool.worker(run):
                 pass
 
     local.in_threads(pool, jobs, [partial(load, program) for program in examples])

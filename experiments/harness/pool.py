@@ -4,7 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from experiments.harness.solvers import Configuration, Program
+from experiments.harness.plan import Run
+from experiments.harness.solvers import Program
 from experiments.harness.supervisor import Worker
 
 _IDLE_PER_JOB = 8
@@ -18,17 +19,17 @@ class Pool:
         self._lock = threading.Lock()
 
     @contextmanager
-    def worker(self, problem: str, solver: Configuration) -> Iterator[Worker]:
-        """Borrow a worker that has loaded this solver."""
-        worker = self._take(solver.program) or Worker(self.cancelled)
+    def worker(self, run: Run) -> Iterator[Worker]:
+        """Borrow a worker that has loaded this run's solver."""
+        worker = self._take(run.solver.program) or Worker(self.cancelled)
         try:
-            worker.load(problem, solver)
+            worker.load(run)
             yield worker
         except BaseException:
             worker.close()
             raise
         with self._lock:
-            self._idle.append((solver.program, worker))
+            self._idle.append((run.solver.program, worker))
         self._prune(self._capacity)
 
     def close(self) -> None:

@@ -35,7 +35,7 @@ def perform(run: Run, file: Path, pool: Pool) -> Finished:
     task = Task(
         case.problem, solver, file, case.read, run.seed, run.time_limit, run.memory_limit_mb
     )
-    with pool.worker(case.problem, solver) as worker:
+    with pool.worker(run) as worker:
         result, usage, error_output = worker.run(task)
     verdict, broken_rule = _check(task, result)
     solution, solution_file, attachment = _stored(result.solution)

@@ -17,7 +17,9 @@ import psutil
 from experiments.harness.external import MAX_ERROR_OUTPUT, describe_exit, kill_group
 from experiments.harness.journal import Journal
 from experiments.harness.meter import LostError, Meter
-from experiments.harness.solvers import Configuration
+from experiments.harness.plan import Run
+from experiments.harness.provenance import host_name
+from experiments.harness.versions import solver_version
 from experiments.harness.worker import Load, Task, Usage
 from problems.errors import InputError
 from problems.result import Result
@@ -83,9 +85,17 @@ class Worker:
     def reusable(self) -> bool:
         return self._alive and self._keeper.poll() is None
 
-    def load(self, problem: str, solver: Configuration) -> None:
-        """Import the solver and check its settings, under no limit of a run."""
-        if (request := Load(problem, solver)) in self._loaded:
+    def load(self, run: Run) -> None:
+        """Import the run's solver and check its settings, under none of its limits."""
+        problem, solver = request = Load(run.case.problem, run.solver)
+        loaded = request in self._loaded
+        rereads_code = not loaded or solver.program.kind == "command"
+        if rereads_code and solver_version(problem, solver.program) != run.version:
+            raise InputError(
+                f"the solver {solver.label!r} on {host_name()} is not the version with which "
+                "the experiment began. Restore its code and libraries, and the same command resumes"
+            )
+        if loaded:
             return
         try:
             kind, answer = self._ask(request)

@@ -20,6 +20,8 @@ from experiments.registry import module_name
 from problems.errors import InputError
 
 _OWN_PACKAGES = ("problems", "dp_baseline", "cp_models", "experiments")
+_NOT_CODE = ("", ".log", ".txt", ".out", ".csv", ".json", ".jsonl")  # a program may write these
+_REMEMBER_BYTES = 1 << 20  # a larger file is read again only if its size or date changes
 
 
 def solver_version(problem: str, program: Program) -> str:
@@ -46,9 +48,12 @@ def _command_parts(program: Program) -> dict[str, str]:
         where = f"in {folder}" if os.sep in first else "on the PATH"
         raise InputError(f"there is no executable file {first!r} {where}")
     parts = {"executable": _file_digest(Path(executable))}
+    candidates = (folder / word for word in arguments if Path(word).suffix not in _NOT_CODE)
+    if arguments[:1] == ["-m"] and Path(first).name.startswith("python"):
+        modules = [name for word in arguments[1:2] for name in (word, f"{word}.__main__")]
+        parts |= _source_parts(modules, [str(folder)])
     # os.path, unlike pathlib, takes an argument too long for a file name as no file.
-    script = next((folder / a for a in arguments if os.path.isfile(folder / a)), None)  # noqa: PTH113
-    if script is not None:
+    elif script := next(filter(os.path.isfile, candidates), None):
         parts["script"] = _file_digest(script)
         if script.suffix == ".py":
             parts |= _source_parts(_imports(script.read_bytes(), ""), [str(script.parent)])
@@ -96,15 +101,11 @@ def _locate(name: str, folders: Sequence[str]) -> ModuleSpec | None:
         if spec is None or spec.submodule_search_locations is None:
             return None
         # Sought by its last name alone, since its package has not been imported.
-        inner = PathFinder.find_spec(part, _search_path(spec))
+        inner = PathFinder.find_spec(part, list(spec.submodule_search_locations))
         if inner is not None:
             inner.name = f"{spec.name}.{part}"
         spec = inner
     return spec
-
-
-def _search_path(spec: ModuleSpec) -> list[str]:
-    return list(spec.submodule_search_locations or ())
 
 
 @lru_cache(maxsize=1024)
@@ -127,10 +128,18 @@ def _imported_names(tree: ast.AST, package: str) -> Iterator[str]:
 
 def _file_digest(path: Path) -> str:
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        status = path.stat()
+        if status.st_size < _REMEMBER_BYTES:
+            return hashlib.sha256(path.read_bytes()).hexdigest()
+        return _large_digest(path, status.st_size, status.st_ctime_ns)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", source=str(path)) from None
+
+
+@cache
+def _large_digest(path: Path, size: int, changed_ns: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @cache
