@@ -1,4 +1,4 @@
-"""Held-Karp in plain Python: the cheapest way to have visited each set and to stand on each node."""
+"""Held-Karp in plain Python: the least cost of each visited set, for each last node."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

@@ -6,8 +6,6 @@ from decimal import Decimal
 from problems.errors import InputError
 from problems.text import quoted
 
-LARGEST = 2**63 - 1
-
 _PLAIN = b"0123456789- \t"
 _DECORATION = bytes.maketrans(b"\"'[]", b"    ")
 _NUMBER = re.compile(rb"[+-]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})([eE][+-]?\d{1,3})?")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from problems.errors import InputError
 from problems.ordering.instance import BEFORE, MAX_COST, MAX_NODES, Ordering
-from problems.ordering.numbers import LARGEST, read_numbers
+from problems.ordering.numbers import read_numbers
 from problems.text import numbered_lines, quoted
 
 Lines: TypeAlias = Iterator[tuple[int, bytes]]
@@ -91,7 +91,9 @@ def _read_header(lines: Lines) -> tuple[int | None, Lines]:
 
 def _checked_dimension(size: int, line: int) -> int:
     if not 1 <= size <= MAX_NODES:
-        raise InputError(f"the dimension is {size}; the limits are 1 and {MAX_NODES} nodes", line)
+        raise InputError(
+            f"the dimension is {quoted(str(size))}; the limits are 1 and {MAX_NODES} nodes", line
+        )
     return size
 
 
@@ -113,7 +115,7 @@ def _read_rows(lines: Lines, dimension: int | None) -> list[_Row]:
                 rows.append(_Row(number, np.array(numbers, dtype=np.int64)))
         except OverflowError:
             raise InputError(
-                f"a number is beyond {LARGEST}; the limit of a cost is {MAX_COST}", number
+                f"a number is far beyond the limit of a cost, {MAX_COST}", number
             ) from None
     if not rows:
         raise InputError("the file ends before any matrix of costs", number)

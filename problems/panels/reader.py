@@ -24,8 +24,8 @@ _TOKEN = re.compile(
         (?P<number>-?\d{1,18}(?:\.\d{1,18})?(?![\d.]))
       | (?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')
       | (?P<word>[A-Za-z_]\w*+)
-      | (?P<mark>[][(){}:=])
       | (?P<rule>:?-{3,}+:?)
+      | (?P<mark>[][(){}:=])
       | (?P<other>\S)
       | \Z)""",
     re.VERBOSE,

@@ -1,0 +1,1 @@
+"""Speed benchmarks that anyone can run again: `python -m experiments.benchmarks [NAME...]`."""
