@@ -28,7 +28,7 @@ def _likely_problem(sample: bytes) -> str | None:
     for problem, pattern in _KEYWORDS.items():
         if re.search(pattern, sample):
             return problem
-    body = re.sub(rb"\A\s*+\d++[ \t]++\d++[ \t]*+\n", b"", sample)  # a size line
+    body = re.sub(rb"\A\s*+\d++[ \t]++\d++[ \t]*+(\n|\Z)", b"", sample)  # a size line
     symbols = set(body.upper().translate(None, b" \t\n,;"))
     if symbols <= set(b".X*SD") and symbols & set(b"SD"):
         return "escape"

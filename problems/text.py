@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ _OTHER_FORMATS = {
     b"%PDF": "a PDF document",
     b"{\\rtf": "a rich text document",
 }
+_WRAPPER = re.compile(rb"(```\w*|sep=.)[ \t]*(?=\n)")
 _UNMARKED = {
     b"\1\0\1\0": "utf-16-le",
     b"\0\1\0\1": "utf-16-be",
@@ -58,7 +60,7 @@ def decode(data: bytes) -> bytes:
         data = _utf8(data)
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    return _unwrapped(data.removesuffix(b"\x1a"))  # the end-of-file mark of DOS
 
 
 def numbered_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
@@ -72,6 +74,13 @@ def quoted(fragment: bytes | str) -> str:
     """A piece of a user's file, short and safe to print in a message."""
     text = fragment[:120].decode(errors="replace") if isinstance(fragment, bytes) else fragment
     return repr(text if len(text) <= 24 else text[:21] + "...")
+
+
+def _unwrapped(text: bytes) -> bytes:
+    """Blank out a Markdown fence or Excel's `sep=` line, so that lines keep their numbers."""
+    if opening := _WRAPPER.match(text):
+        return text[opening.end() :].rstrip().removesuffix(b"```") + b"\n"
+    return text
 
 
 def _wide_encoding(data: bytes) -> str | None:

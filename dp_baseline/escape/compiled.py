@@ -90,7 +90,7 @@ def _list_springs(grid: Array, springs: Array, front: Array) -> None:
 
 
 @step
-def _claim(state: Array, cell: int, mark: int, following: Array, count: int) -> tuple[int, int]:
+def _claim(state: Array, cell: Any, mark: int, following: Array, count: int) -> tuple[int, int]:
     """Take the cell if it is free. No branch: among rocks it would often be mispredicted."""
     found = state[_index(cell)]
     free = found == FREE

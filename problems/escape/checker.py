@@ -75,7 +75,7 @@ def _flooded(terrain: Terrain, route: Route, minute: int) -> bool:
     framed = np.pad(terrain.grid, 1, constant_values=ROCK).reshape(-1)
     width = terrain.columns + 2
     if len(framed) < _LARGE:
-        return spring_within(memoryview(framed), width, row * width + column, minute)
+        return spring_within(framed.data, width, row * width + column, minute)
     from problems.escape.large_check import spring_within as compiled
 
     return compiled(framed, width, row * width + column, minute)

@@ -10,6 +10,7 @@ _PLAIN = b"0123456789- \t"
 _DECORATION = bytes.maketrans(b"\"'[]", b"    ")
 _NUMBER = re.compile(rb"[+-]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})([eE][+-]?\d{1,3})?")
 _SPACE_SEPARATED = re.compile(rb"\d[ \t]+[+-]?\d")
+_QUOTED_COMMA = re.compile(rb'"-?\d++,\d[\d,]*+"')
 _GROUPED = re.compile(rb"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -20,13 +21,18 @@ def read_numbers(line: bytes, number: int, most: int) -> list[int]:
             return list(map(int, line.split(None, most + 1)[: most + 1]))
         except ValueError:
             pass  # the slow way names the culprit
-    line = line.replace("\u2212".encode(), b"-").translate(_DECORATION)
-    semicolons = b";" in line
+    semicolons, quoted_comma = b";" in line, _QUOTED_COMMA.search(line)
+    line = line.replace("\u2212".encode(), b"-")
     if semicolons:
         line = line.replace(b";", b" ")
+    elif quoted_comma:  # only the commas outside quotes separate
+        parts = line.split(b'"')
+        parts[::2] = [part.replace(b",", b" ") for part in parts[::2]]
+        line = b" ".join(parts)
     elif not _SPACE_SEPARATED.search(line):
         line = line.replace(b",", b" ")
-    tokens = (token.strip(b",") for token in line.split(None, most + 1)[: most + 1])
+    words = line.translate(_DECORATION).split(None, most + 1)[: most + 1]
+    tokens = (word.strip(b",") for word in words)
     return [_whole(token, number, semicolons) for token in tokens if token]
 
 

@@ -59,7 +59,7 @@ def _read_header(lines: Lines) -> tuple[int | None, Lines]:
     """The DIMENSION of a TSPLIB header if there is one, and the lines after the header."""
     dimension, number = None, 1
     for number, line in lines:
-        if line.startswith(b"#") and re.search(rb"[A-Za-z]{2}", line):
+        if re.match(rb"#+ .*?[A-Za-z]", line):
             continue
         keyword = _KEYWORD.fullmatch(line)
         if not keyword:
@@ -169,6 +169,8 @@ def _require_shape(rows: list[_Row], size: int) -> None:
         raise InputError(
             f"the dimension is {size}, but the matrix is {len(rows)} x {len(rows)}", rows[0].line
         )
+    if set(widths) == {size} and len(rows) > size:
+        raise InputError(f"{len(rows)} rows of {size} entries are not a square", rows[size].line)
     if size in widths:  # one row to a line
         for index, row in enumerate(rows):
             cut_off = index == len(rows) - 1 and total < size**2

@@ -20,7 +20,7 @@ _IGNORED = ("result", "answer", "return", "name", "comment")
 _MAX_DEPTH = 4
 _QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _TOKEN = re.compile(
-    r"""[\s,;|]*+(?:
+    r"""(?:[\s,;|]|//.*)*+(?:
         (?P<number>-?\d{1,18}(?:\.\d{1,18})?(?![\d.]))
       | (?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')
       | (?P<word>[A-Za-z_]\w*+)

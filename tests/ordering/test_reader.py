@@ -37,6 +37,8 @@ FORMS = {
     "each row wrapped": table(rows=[part for row in MATRIX for part in (row[:3], row[3:])]),
     "wrapped as a stream": textwrap.fill(table(), 14),
     "a number to a line": table("\n"),
+    "Excel's separator line": "sep=;\n" + table(";"),
+    "Markdown fence": "```text\n" + table() + "```\n",
     "nested lists": str(MATRIX),
 }
 
@@ -59,7 +61,10 @@ def test_forms_read_alike(form):
         (table().replace("2 7", "2").replace("0 4", "0 4 4"), 2, "ragged"),
         (table().replace("3 5", "3"), 1, "ragged"),
         (table(",").replace(",2,", ",,"), 2, "ragged"),
-        (table() + "1 2 3 4\n", 5, "16 entries, but there are 20"),
+        (table() + "1 2 3 4\n", 5, "5 rows of 4 entries are not a square"),
+        ("4\n" + table(end=" ") + "1 2", 2, "16 entries, but there are 18"),
+        (table(",").replace("7", '"7,5"'), 2, "'7,5' is a fractional cost"),
+        (table(",").replace("0", "#N/A", 1), 1, "'#N/A' is not a number"),
         ("5\n" + table(), 2, "dimension is 5, but the matrix is 4 x 4"),
         (SECTION + "5\n" + table(), 6, "DIMENSION is 4"),
         (table().replace("7", "7.5"), 2, "'7.5' is a fractional cost"),

@@ -16,6 +16,7 @@ FORMS = {
     "ours": write(PLANT),
     "Python": repr(FIELDS),
     "assignments": "\n".join(f"{name} = {value}" for name, value in FIELDS.items()),
+    "comment": "// two floors\n" + json.dumps(FIELDS),
     "table row": ROW,
     "with the result": ROW + "\t9\n",
     "with the header": "h\tgrid\tpanels\tseqs\n" + ROW,
