@@ -1,14 +1,206 @@
 """The public Python interface. Importing it loads nothing heavy."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from problems.reading import read_instance
+from experiments import crosscheck as _defaults
+from experiments import load
+from experiments.crosscheck.findings import Agreement, Counterexample
+from experiments.one_run import Limits, checked_solve
+from experiments.registry import load_for_one_run
+from experiments.saving import require_writable_folder
+from problems.budget import DEFAULT_MEMORY_MB, Budget
+from problems.errors import CheckError, InputError
+from problems.problem import PROBLEM_NAMES
+from problems.reading import parse_instance, read_instance
+from problems.result import Result, Solution, plain
 from problems.text import decode, read_bytes
 
+if TYPE_CHECKING:
+    from experiments.crosscheck.programs import Program
 
-def read(problem: str, path: str | Path, **options: Any) -> Any:
-    """The instance in a file."""
-    if "target" in options:
-        options["target"] = decode(read_bytes(options["target"])).decode()
-    return read_instance(problem, path, **options)
+__all__ = [
+    "Agreement",
+    "Budget",
+    "CheckError",
+    "Counterexample",
+    "InputError",
+    "Result",
+    "check",
+    "crosscheck",
+    "load",
+    "read",
+    "run",
+    "solve",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+
+
+def read(
+    problem: str,
+    path: _Path | None = None,
+    *,
+    text: str | bytes | None = None,
+    torus: bool = False,
+    target: _Path | None = None,
+    lit: str | None = None,
+    exit: str | None = None,
+) -> Any:
+    """The instance in a file ("-" is standard input) or in `text`, or InputError.
+
+    `torus`, `target` (a file) and `lit` apply to lights, and `exit` to escape.
+    """
+    given = {
+        "torus": torus or None,
+        "target": target and _text_of(target),
+        "lit": lit,
+        "exit": exit,
+    }
+    options = {name: value for name, value in given.items() if value is not None}
+    if path is None and text is not None:
+        return parse_instance(problem, text, "the text", **options)
+    if path is None or text is not None:
+        raise InputError("give either a path or text=")
+    if "\n" in fspath(path):
+        raise InputError("this is not a path; pass a file's content as text=")
+    return read_instance(problem, fspath(path), **options)
+
+
+def solve(
+    instance: Any,
+    solver: str = "auto",
+    *,
+    time_limit: float | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    memory_limit_mb: int = DEFAULT_MEMORY_MB,
+) -> Result:
+    """Solve in this process and check the result. None means no limit, and every core."""
+    problem, limits = _problem_of(instance), Limits(time_limit, threads, seed, memory_limit_mb)
+    loaded = load_for_one_run(problem, solver, instance)
+    result = checked_solve(problem, instance, loaded, solver, limits.start())
+    if result.stopped == "interrupted":
+        raise KeyboardInterrupt
+    return replace(result, solution=plain(result.solution), certificate=plain(result.certificate))
+
+
+def check(instance: Any, solution: Result | Solution | _Path) -> int | None:
+    """The objective of a solution, or None for a certificate that there is none. Else CheckError.
+
+    A path names a file in any form that `cpdp check` reads.
+    """
+    from experiments import submissions
+
+    problem = _problem_of(instance)
+    if isinstance(solution, str | PathLike):
+        path = fspath(solution)
+        try:
+            submission = submissions.from_bytes(problem, instance, read_bytes(path))
+            return submissions.check_submission(problem, instance, submission)
+        except InputError as error:
+            raise error.within("standard input" if path == "-" else path) from None
+    fields = vars(solution) if isinstance(solution, Result) else solution
+    if not isinstance(fields, dict):
+        raise InputError(f"a solution is a Result, a dict or a path, not a {type(fields).__name__}")
+    return submissions.check_submission(problem, instance, submissions.from_object(problem, fields))
+
+
+def run(
+    suite: _Path = "default",
+    out: _Path | None = None,
+    *,
+    solvers: Sequence[str] = (),
+    groups: Sequence[str] = (),
+    time_limit: float | None = None,
+    threads: int | None = None,
+    memory_limit_mb: int | None = None,
+    repeats: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Path:
+    """Run or resume a suite, write its report, and return the result folder.
+
+    Failed checks and contradictions raise CheckError, after the report is written.
+    """
+    from experiments.harness.experiment import run_experiment
+    from experiments.reports import write_report
+
+    folder = run_experiment(
+        fspath(suite),
+        None if out is None else fspath(out),
+        solvers=_names(solvers),
+        groups=_names(groups),
+        time_limit=time_limit,
+        threads=threads,
+        memory_limit_mb=memory_limit_mb,
+        repeats=repeats,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    if contradictions := write_report(folder).contradictions:
+        raise CheckError(f"{contradictions[0]} (the report in {folder} lists all)")
+    return folder
+
+
+def crosscheck(
+    problem: str,
+    program: "Program | None" = None,
+    *,
+    solvers: Sequence[str] = (),
+    seed: int = 0,
+    cases: int = _defaults.CASES,
+    seconds: float = _defaults.SECONDS,
+    time_limit: float = _defaults.TIME_LIMIT,
+    beyond_judge: bool = False,
+    out: _Path | None = None,
+) -> Agreement:
+    """Test a command or a function, or else our solvers. A failure raises a shrunk Counterexample.
+
+    A function takes the text of an instance and returns the answer. With `out`, a failure is also
+    saved in that folder.
+    """
+    __tracebackhide__ = True  # pytest then shows the counterexample, not our frames
+    from experiments.crosscheck import search
+
+    if out is not None:
+        require_writable_folder(Path(out))
+    try:
+        agreement = search.crosscheck(
+            problem,
+            program,
+            solvers=_names(solvers),
+            seed=seed,
+            cases=cases,
+            seconds=seconds,
+            time_limit=time_limit,
+            beyond_judge=beyond_judge,
+        )
+    except Counterexample as failure:
+        if out is not None:
+            failure.add_note(f"Saved: {', '.join(map(str, failure.save(out)))}")
+        raise failure.with_traceback(None) from None
+    if agreement.interrupted:
+        raise KeyboardInterrupt
+    return agreement
+
+
+def _names(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _text_of(path: _Path) -> str:
+    try:
+        return decode(read_bytes(fspath(path))).decode()
+    except InputError as error:
+        raise error.within(fspath(path)) from None
+
+
+def _problem_of(instance: Any) -> str:
+    for name in PROBLEM_NAMES:
+        if type(instance).__module__ == f"problems.{name}.instance":
+            return name
+    raise InputError(f"a {type(instance).__name__} is not an instance; get one from read()")

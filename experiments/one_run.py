@@ -14,7 +14,7 @@ from experiments.registry import Solver
 from experiments.solving import timed_solve, verify
 from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
 from problems.errors import CheckError, InputError
-from problems.result import Result, Stopped
+from problems.result import Result, Status, Stopped
 
 MAX_THREADS = 1024
 MAX_SEED = 2**31 - 1
@@ -59,10 +59,15 @@ def require_whole(what: str, value: object, least: int, most: int) -> None:
         raise InputError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
 
 
-def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:
-    """The solver's result, or CheckError. A crash or Ctrl-C gives the best found until then."""
+def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:
+    """The solver's result. A crash or Ctrl-C gives the best found until then."""
     with _ctrl_c_asks_to_stop(budget.progress):
-        result = timed_solve(_surviving(solver), name, instance, budget)
+        return timed_solve(_surviving(solver), name, instance, budget)
+
+
+def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:
+    """As `guarded_solve`, but a wrong solution or certificate is a CheckError."""
+    result = guarded_solve(solver, name, instance, budget)
     verdict, broken_rule = verify(problem, instance, result)
     if verdict == "invalid":
         raise CheckError(f"the result of {name} fails its check: {broken_rule}")
@@ -89,8 +94,8 @@ def _salvage(budget: Budget, stopped: Stopped, reason: str) -> Result:
     progress.interrupted = True  # for any threads that the solver left running
     objective, solution = progress.objective, progress.solution
     bound = None if progress.closed else progress.bound
-    status = "unknown" if objective is None else "feasible"
-    return Result(status, stopped, objective, bound, solution, reason)  # type: ignore[arg-type]
+    status: Status = "unknown" if objective is None else "feasible"
+    return Result(status, stopped, objective, bound, solution, reason)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -17,7 +16,7 @@ from problems.errors import InputError
 _COMMANDS: dict[str, dict[str, Any]] = {
     "solve": {},
     "check": {},
-    "generate": {},
+    "generate": {"ignore_unknown_options": True, "help_option_names": []},
     "crosscheck": {},
     "run": {},
     "report": {},
@@ -39,8 +38,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     app.callback()(_cpdp)
     for name, settings in _COMMANDS.items():
-        if find_spec(f"{__name__}.{name}") is None:
-            continue
         command = getattr(import_module(f"{__name__}.{name}"), name)
         app.command(name, context_settings=settings)(_without_tracebacks(command))
     app(args=None if argv is None else list(argv), prog_name="cpdp")

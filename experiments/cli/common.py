@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from experiments import api
 from problems.errors import InputError
+from problems.problem import get_problem
 
 FAILED_CHECK, BAD_INPUT, NOT_PROVED = 1, 2, 3
 CLOSED_PIPE = 141  # what a shell reports for a process that SIGPIPE ended
@@ -40,17 +42,13 @@ def read_given_instance(
     problem: str, file: str, torus: bool, target: str | None, lit: str | None, exit: str | None
 ) -> Any:
     """The instance that a command's FILE and reading options describe."""
-    from experiments import api
-    from problems.problem import get_problem
-
+    applicable = get_problem(problem).read_options
     given = {"torus": torus or None, "target": target, "lit": lit, "exit": exit}
-    options = {name: value for name, value in given.items() if value is not None}
-    for name in options:
-        if name not in get_problem(problem).read_options:
+    for name, value in given.items():
+        if value is not None and name not in applicable:
             raise InputError(f"--{name} does not apply to {problem}")
     if file == target == "-":
         raise InputError("the instance and the target cannot both come from standard input")
-    get_problem(problem)  # refuse a misspelt name before waiting for input
     if file == "-" and sys.stdin is not None and sys.stdin.isatty():
         remark(f"Reading the {problem} instance from standard input; end it with Ctrl-D.")
-    return api.read(problem, file, **options)
+    return api.read(problem, file, torus=torus, target=target, lit=lit, exit=exit)

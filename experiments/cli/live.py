@@ -1,15 +1,16 @@
 """What a waiting user sees on standard error: compilation, then the incumbent and the bound."""
 
 import logging
+import os
+import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from experiments.cli.common import remark
 from problems.budget import Listener
-from problems.result import Solution, TracePoint
 
 _QUIET_SECONDS = 1.0  # a solve that ends sooner shows nothing
 _REDRAW_SECONDS = 0.1
@@ -44,41 +45,54 @@ def compilation_notice() -> Iterator[None]:
 
 
 @contextmanager
-def live_progress() -> Iterator[Listener]:
-    """A listener whose news is one redrawn line on a terminal, and a log of changes elsewhere."""
+def status_line(first: str = "", log: bool = False) -> Iterator[Callable[[str], None]]:
+    """A function that sets one redrawn line on a terminal. Elsewhere, `log` lists its changes."""
     started, done = time.perf_counter(), threading.Event()
-    latest = TracePoint(0.0, None, None)
+    status = first
 
-    def listen(point: TracePoint, solution: Solution | None) -> None:
-        nonlocal latest
-        latest = point
+    def tell(news: str) -> None:
+        nonlocal status
+        status = news
+
+    def timed() -> str:
+        return f"{time.perf_counter() - started:6.1f} s  {status}"
 
     def redraw() -> None:
-        while True:
-            line = f"{time.perf_counter() - started:6.1f} s  {standing(*latest[1:])}"
-            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
-            if done.wait(_REDRAW_SECONDS):
-                print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-                return
+        while not done.is_set():
+            if status:
+                line = timed()[: shutil.get_terminal_size().columns - 1]
+                print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+            done.wait(_REDRAW_SECONDS)
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
-    def log() -> None:
-        shown = TracePoint(0.0, None, None)
-        while True:
-            if latest != shown:
-                shown = latest
-                remark(f"{shown.seconds:6.1f} s  {standing(*shown[1:])}")
-            if done.wait(_LOG_SECONDS):
-                return
+    def list_changes() -> None:
+        shown = first
+        while not done.is_set():
+            if status != shown:
+                shown = status
+                remark(timed())
+            done.wait(_LOG_SECONDS)
 
     def watch() -> None:
-        if sys.stderr is not None and not done.wait(_QUIET_SECONDS):
-            with suppress(OSError):
-                redraw() if sys.stderr.isatty() else log()
+        if sys.stderr is None or done.wait(_QUIET_SECONDS):
+            return
+        with suppress(OSError):
+            if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+                redraw()
+            elif log:
+                list_changes()
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        yield listen
+        yield tell
     finally:
         done.set()
         watcher.join()
+
+
+@contextmanager
+def live_progress() -> Iterator[Listener]:
+    """A listener that keeps the incumbent and the bound in view."""
+    with status_line("searching", log=True) as tell:
+        yield lambda point, _: tell(standing(point.objective, point.bound))

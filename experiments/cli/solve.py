@@ -6,13 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
+from experiments import pictures
 from experiments.cli import common
 from experiments.cli.common import remark
 from experiments.cli.live import compilation_notice, live_progress, standing
 from experiments.one_run import Limits, checked_solve
-from experiments.registry import load_for_one_run, solver_names
+from experiments.registry import load_for_one_run, require_solver
+from experiments.saving import result_json
 from problems.budget import DEFAULT_MEMORY_MB
-from problems.errors import CheckError, unknown_name
+from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.result import Result, plain
 
@@ -69,14 +71,19 @@ def solve(
     """
     no_solution = get_problem(problem).no_solution
     limits = Limits(time_limit, threads, seed, memory_limit)
-    if solver not in solver_names(problem):
-        raise unknown_name(f"{problem} solver", solver, solver_names(problem))
+    require_solver(problem, solver)
+    if plot is not None:
+        pictures.require_plot_path(plot)
     instance = common.read_given_instance(problem, file, torus, target, lit, exit)
 
     result = _watched_solve(problem, instance, solver, limits)
-    print(_as_json(problem, result) if as_json else _as_text(result, no_solution), flush=True)
+    print(result_json(problem, result) if as_json else _as_text(result, no_solution), flush=True)
     for line in _remarks(result):
         remark(line)
+    if show:
+        pictures.show(problem, instance, result)
+    if plot is not None:
+        pictures.save_plot(problem, instance, result, plot)
     if not result.proved:
         raise typer.Exit(common.NOT_PROVED)
 
@@ -101,27 +108,6 @@ def _as_text(result: Result, no_solution: str) -> str:
         return no_solution if result.objective is None else str(result.objective)
     line = f"not proved: {standing(result.objective, result.bound)}"
     return line if result.solution is None else f"{line}\n{json.dumps(plain(result.solution))}"
-
-
-def _as_json(problem: str, result: Result) -> str:
-    return json.dumps(
-        {
-            "problem": problem,
-            "solver": result.solver,
-            "status": result.status,
-            "stopped": result.stopped,
-            "objective": result.objective,
-            "bound": result.bound,
-            "seconds": result.seconds,
-            "build_seconds": result.build_seconds,
-            "reason": result.reason,
-            "details": result.details,
-            "solution": result.solution,
-            "certificate": result.certificate,
-            "trace": result.trace,
-        },
-        default=lambda array: array.tolist(),
-    )
 
 
 def _remarks(result: Result) -> list[str]:

@@ -1,0 +1,41 @@
+"""`cpdp check`: verify anyone's solution by the problem's rules."""
+
+from typing import Annotated
+
+import typer
+
+from experiments import api
+from experiments.cli import common
+from problems.errors import CheckError, InputError
+
+
+def check(
+    problem: common.ProblemName,
+    instance: Annotated[str, typer.Argument(metavar="INSTANCE", help="The instance's file.")],
+    solution: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOLUTION",
+            help="What `cpdp solve --json` prints, its solution alone, or plain text. "
+            "Either file may be - for standard input.",
+        ),
+    ],
+    torus: common.Torus = False,
+    target: common.Target = None,
+    lit: common.Lit = None,
+    exit: common.Exit = None,
+) -> None:
+    """Verify a solution and its claimed objective, or a certificate that there is no solution.
+
+    The first broken rule is named, and the exit status is then 1. Whether a valid solution is the
+    best is a question for `cpdp solve`.
+    """
+    if solution == "-" and "-" in (instance, target):
+        raise InputError("only one file can come from standard input")
+    given = common.read_given_instance(problem, instance, torus, target, lit, exit)
+    try:
+        objective = api.check(given, solution)
+    except CheckError as error:
+        print(f"invalid: {error}")
+        raise typer.Exit(common.FAILED_CHECK) from None
+    print("valid: no solution exists" if objective is None else f"valid: objective {objective}")

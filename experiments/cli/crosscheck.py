@@ -1,0 +1,78 @@
+"""`cpdp crosscheck`: find the smallest instance on which a program or a solver fails."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from experiments import crosscheck as defaults
+from experiments.cli import common
+from experiments.cli.live import compilation_notice, status_line
+from experiments.saving import require_writable_folder
+
+
+def crosscheck(
+    problem: common.ProblemName,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            "--command",
+            metavar="COMMAND",
+            help="A program that reads an instance on standard input and prints the answer.",
+        ),
+    ] = None,
+    solvers: Annotated[
+        list[str] | None,
+        typer.Option("--solver", metavar="NAME", help="A solver to compare; repeat it for more."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Chooses the instances.")] = 0,
+    cases: Annotated[
+        int, typer.Option(metavar="N", help="Stop after this many instances.")
+    ] = defaults.CASES,
+    seconds: Annotated[
+        float,
+        typer.Option(
+            "--seconds",
+            metavar="SECONDS",
+            help="Stop after this long; shrinking gets as long again.",
+        ),
+    ] = defaults.SECONDS,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For one run on one instance.")
+    ] = defaults.TIME_LIMIT,
+    beyond_judge: Annotated[
+        bool, typer.Option("--beyond-judge", help="Include instances that the judge never poses.")
+    ] = False,
+    out: Annotated[
+        Path, typer.Option(metavar="FOLDER", help="Where a failing instance is saved.")
+    ] = Path(),
+) -> None:
+    """Test a program on seeded instances, and shrink its first failure.
+
+    Without --command, the solvers are tested against each other. A failure is saved with the right
+    answer, and the exit status is 1.
+    """
+    from experiments.crosscheck import search
+    from experiments.crosscheck.findings import Counterexample
+
+    require_writable_folder(out)
+    try:
+        with compilation_notice(), status_line() as tell:
+            agreement = search.crosscheck(
+                problem,
+                command,
+                solvers=solvers or (),
+                seed=seed,
+                cases=cases,
+                seconds=seconds,
+                time_limit=time_limit,
+                beyond_judge=beyond_judge,
+                tell=tell,
+            )
+    except Counterexample as failure:
+        paths = failure.save(out)
+        print(f"{failure}\nSaved: {', '.join(map(str, paths))}")
+        raise typer.Exit(common.FAILED_CHECK) from None
+    print(agreement)
+    if agreement.interrupted:
+        raise typer.Exit(common.NOT_PROVED)

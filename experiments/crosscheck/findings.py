@@ -1,0 +1,105 @@
+"""The two ends of a crosscheck: agreement, or a counterexample."""
+
+import json
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Any
+
+from experiments.saving import instance_suffix, reading_flags, result_json, write_file
+from problems.problem import get_problem
+
+if TYPE_CHECKING:
+    from experiments.crosscheck.referee import Ruling
+
+_LONGEST_SHOWN = 3000  # characters of an instance or a solution
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A crosscheck that found no failure."""
+
+    instances: int  # on which at least two answers were compared
+    answered: dict[str, int]  # the number of instances that each participant answered
+    seconds: float
+    interrupted: bool = False
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{name} {number}" for name, number in self.answered.items())
+        ending = " before the interruption" if self.interrupted else ""
+        return f"No failure in {self.instances} instances{ending}.\nAnswered: {counts}."
+
+
+class Counterexample(AssertionError):
+    """A shrunk instance on which a program or a solver fails. Its text tells the whole story."""
+
+    def __init__(self, problem: str, ruling: "Ruling", seed: int, number: int, minimal: bool):
+        assert ruling.fault
+        rules = get_problem(problem)
+        self.problem = problem
+        self.kind: str = ruling.fault.kind
+        self.culprit = ruling.culprit
+        self.instance: Any = ruling.instance
+        self.text = rules.write(ruling.instance)
+        self.expected = ruling.best
+        self.minimal = minimal
+        self._ruling, self._options = ruling, dict(rules.options_of(ruling.instance))
+        shrunk = "shrunk" if minimal else "shrunk only in part, for lack of time"
+        parts = [
+            f"{self.kind.capitalize()}: {self.culprit} {ruling.fault.account}.",
+            f"Instance {number} of seed {seed}, {shrunk}:",
+            _block(self.text),
+            *self._rules_in_force(),
+            *self._right_answer(rules.no_solution),
+        ]
+        if ruling.fault.error_output:
+            parts += ["Its error output:", _block(ruling.fault.error_output)]
+        super().__init__("\n".join(parts))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AssertionError, self.args
+
+    def save(self, folder: str | Path = ".") -> list[Path]:
+        """Write the instance, and beside it the right answer, under names that are still free."""
+        files = {instance_suffix(self.problem, self.text): self.text}
+        if "target" in self._options:
+            files[".target.txt"] = self._options["target"]
+        if self.expected:
+            files[".answer.json"] = result_json(self.problem, self.expected) + "\n"
+        for number in count(1):
+            stem = f"{self.problem}-failure-{number}"
+            if not any(Path(folder).glob(f"{stem}.*")):
+                break
+        paths = [Path(folder, stem + suffix) for suffix in files]
+        for path, text in zip(paths, files.values(), strict=True):
+            write_file(path, text.encode())
+        return paths
+
+    def _rules_in_force(self) -> list[str]:
+        options = dict(self._options)
+        target = options.pop("target", None)
+        lines = [f"Read it with {reading_flags(options)}."] if options else []
+        return [*lines, "Its --target:", _block(target)] if target else lines
+
+    def _right_answer(self, no_solution: str) -> list[str]:
+        best = self.expected
+        if best is None:
+            return ["No solver settled the right answer.\n"]
+        names = ", ".join(proof.solver for proof in self._ruling.proofs)
+        if best.solution is None:
+            reason = f": {best.reason}" if best.reason else ""
+            return [f"The right answer is {no_solution} (by {names}){reason}.\n"]
+        if best.proved:
+            claim = f"The right answer is {best.objective} (by {names})"
+        else:
+            claim = f"The right answer is at most {best.objective}"
+        solution = json.dumps(best.solution, default=lambda array: array.tolist())
+        return [f"{claim}, with this checked solution:", _block(solution)]
+
+
+def _block(text: str) -> str:
+    shown = text.rstrip("\n")
+    if len(shown) > _LONGEST_SHOWN:
+        shown = shown[:_LONGEST_SHOWN] + " ..."
+    return f"\n{indent(shown, '    ')}\n"

@@ -1,0 +1,152 @@
+"""The search for a first failure, and its shrinking."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from experiments.crosscheck.cases import Cases, cases_of, instances
+from experiments.crosscheck.findings import Agreement, Counterexample
+from experiments.crosscheck.programs import Program, asker
+from experiments.crosscheck.referee import PROGRAM, Referee, Ruling
+from experiments.one_run import Limits, require_seconds, require_whole
+from experiments.registry import load_solver, require_solver, solver_names
+from problems.errors import InputError
+from problems.problem import get_problem
+
+_SOLVER_SECONDS = 10.0  # what our solvers get at least, where they only supply the answer
+
+
+def crosscheck(
+    problem: str,
+    program: Program | None,
+    *,
+    solvers: Sequence[str],
+    seed: int,
+    cases: int,
+    seconds: float,
+    time_limit: float,
+    beyond_judge: bool,
+    tell: Callable[[str], None] = lambda news: None,
+) -> Agreement:
+    """What agreed, or Counterexample. `tell` hears of progress; Ctrl-C cuts a phase short."""
+    get_problem(problem)
+    require_whole("the number of cases", cases, 1, 10**9)
+    require_seconds("the time to search", seconds)
+    referee = _referee(problem, program, solvers, Limits(time_limit, 1, seed))
+    family = cases_of(problem)
+    any_rules = beyond_judge and program is None
+    stream = _distinct(problem, instances(family, seed, beyond_judge, any_rules))
+
+    started, compared, interrupted = time.perf_counter(), 0, False
+    answered = Counter(dict.fromkeys(referee.solvers, 0))
+    try:
+        for number, instance in enumerate(islice(stream, cases), 1):
+            tell(f"instance {number}")
+            ruling = referee.hear_program(referee.hear_solvers(instance))
+            if ruling.fault:
+                ruling, minimal = _shrink(referee, family, ruling, beyond_judge, seconds, tell)
+                raise Counterexample(problem, _confirmed(referee, ruling), seed, number, minimal)
+            answered.update(proof.solver for proof in ruling.proofs)
+            compared += len(ruling.proofs) >= (1 if program else 2)
+            if time.perf_counter() - started > seconds:
+                break
+    except KeyboardInterrupt:
+        interrupted = True
+    if not compared and not interrupted:
+        silent = ", ".join(name for name, count in answered.items() if not count)
+        raise InputError(f"nothing was compared: {silent or 'the solvers'} proved no instance")
+    if program:
+        answered[PROGRAM] = compared
+    return Agreement(compared, dict(answered), time.perf_counter() - started, interrupted)
+
+
+def _referee(
+    problem: str, program: Program | None, solvers: Sequence[str], limits: Limits
+) -> Referee:
+    names = list(dict.fromkeys(solvers))
+    for name in names:
+        require_solver(problem, name)
+    time_limit = limits.time_limit or math.inf
+    if program is not None:
+        ask = asker(problem, program, time_limit)
+        limits = replace(limits, time_limit=max(time_limit, _SOLVER_SECONDS))
+        referee = Referee(problem, names or ["auto"], limits, ask)
+    else:
+        if len(names) == 1:
+            names.append("auto" if names == ["reference"] else "reference")
+        referee = Referee(problem, names or solver_names(problem), limits)
+    for name in referee.solvers:
+        if name != "auto":
+            load_solver(problem, name)  # compiling must not use up the time to search
+    return referee
+
+
+def _fingerprint(problem: str, instance: Any) -> int:
+    rules = get_problem(problem)
+    return hash((rules.write(instance), *rules.options_of(instance).items()))
+
+
+def _distinct(problem: str, stream: Iterator[Any]) -> Iterator[Any]:
+    seen = set()
+    for instance in stream:
+        if (fingerprint := _fingerprint(problem, instance)) not in seen:
+            seen.add(fingerprint)
+            yield instance
+
+
+def _shrink(
+    referee: Referee,
+    family: Cases,
+    failure: Ruling,
+    beyond_judge: bool,
+    seconds: float,
+    tell: Callable[[str], None],
+) -> tuple[Ruling, bool]:
+    """The simplest instance found that fails in the same way, and whether no step is left to try.
+
+    After a step succeeds, the pass goes on from the same place among the new instance's steps.
+    """
+    deadline, tried = time.perf_counter() + seconds, set()
+
+    def attempt(candidate: Any) -> Ruling | None:
+        if (fingerprint := _fingerprint(referee.problem, candidate)) in tried:
+            return None
+        tried.add(fingerprint)
+        tell(f"shrinking a failure, attempt {len(tried)}")
+        ruling = referee.hear_solvers(candidate)
+        if not (beyond_judge or family.within_judge(candidate, ruling.objective)):
+            return None
+        to_beat = family.complexity(failure.instance, failure.objective)
+        if family.complexity(candidate, ruling.objective) >= to_beat:
+            return None
+        ruling = referee.hear_program(ruling)
+        return ruling if ruling.fails_like(failure) else None
+
+    resume = 0
+    try:
+        while True:
+            steps = family.simpler(failure.instance, failure.best and failure.best.solution)
+            for place, candidate in islice(enumerate(steps), resume, None):
+                if time.perf_counter() > deadline:
+                    return failure, False
+                if simpler := attempt(candidate):
+                    failure, resume = simpler, place
+                    break
+            else:
+                if resume == 0:
+                    return failure, True
+                resume = 0
+    except KeyboardInterrupt:
+        return failure, False
+
+
+def _confirmed(referee: Referee, failure: Ruling) -> Ruling:
+    """Before a program is blamed, `reference` must not contradict the answer that it missed."""
+    if failure.culprit != PROGRAM or "reference" in referee.solvers:
+        return failure
+    second = replace(referee, solvers=["reference"]).hear_solvers(failure.instance, failure.proofs)
+    return second if second.fault else replace(failure, proofs=second.proofs)

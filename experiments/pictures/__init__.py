@@ -1,0 +1,59 @@
+"""Pictures of a result. Each problem's module has `show` for a terminal and `plot` for a file."""
+
+import io
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from experiments.saving import require_writable_folder, write_file
+from problems.errors import InputError
+from problems.result import Result
+
+_MAKER = "cpdp solve --plot"
+_METADATA: dict[str, dict[str, Any]] = {
+    "svg": {"Creator": _MAKER, "Date": None},
+    "png": {"Software": _MAKER},
+}
+_DOTS_PER_INCH = 150
+
+
+def show(problem: str, instance: Any, result: Result) -> None:
+    """Draw on standard error, in ASCII. Colour is added where it works, and is never needed."""
+    from rich.console import Console
+
+    console = Console(stderr=True, highlight=False)
+    for line in import_module(f"{__name__}.{problem}").show(instance, result, console.width):
+        line.rstrip()
+        console.print(line)
+
+
+def require_plot_path(path: Path) -> None:
+    """Raise InputError unless a picture can go there. It may replace only an earlier picture."""
+    if _format(path) not in _METADATA:
+        raise InputError("the name of a picture must end in .svg or .png", source=str(path))
+    require_writable_folder(path.parent)
+    if path.is_dir():
+        raise InputError("this is a folder, where a file is needed", source=str(path))
+    if path.is_file():
+        with path.open("rb") as stream:
+            beginning = stream.read(4096)
+        if beginning and _MAKER.encode() not in beginning:
+            cause = "the file exists and is not one of our pictures; remove it or name another"
+            raise InputError(cause, source=str(path))
+
+
+def save_plot(problem: str, instance: Any, result: Result, path: Path) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    content, kind = io.BytesIO(), _format(path)
+    with matplotlib.rc_context({"font.size": 9, "svg.hashsalt": _MAKER, "text.parse_math": False}):
+        figure = Figure(layout="constrained")
+        import_module(f"{__name__}.{problem}").plot(instance, result, figure)
+        figure.savefig(content, format=kind, dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
+    require_plot_path(path)
+    write_file(path, content.getvalue(), replace=True)
+
+
+def _format(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")

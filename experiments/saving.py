@@ -1,0 +1,74 @@
+"""Instances and results as a user keeps them, written without losing a file already there."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from problems.errors import InputError
+from problems.result import Result
+
+_EXISTS = "the file exists; --force replaces it"
+
+
+def instance_suffix(problem: str, text: str) -> str:
+    """The customary ending for a file that holds this text."""
+    return ".json" if text.startswith("{") else ".sop" if problem == "ordering" else ".txt"
+
+
+def reading_flags(options: Mapping[str, Any]) -> str:
+    """The command-line spelling of a problem's read options."""
+    return " ".join(
+        f"--{name}" if value is True else f"--{name} {value}" for name, value in options.items()
+    )
+
+
+def result_json(problem: str, result: Result) -> str:
+    """The object that `cpdp solve --json` prints and `cpdp check` reads."""
+    return json.dumps(
+        {
+            "problem": problem,
+            "solver": result.solver,
+            "status": result.status,
+            "stopped": result.stopped,
+            "objective": result.objective,
+            "bound": result.bound,
+            "seconds": result.seconds,
+            "build_seconds": result.build_seconds,
+            "reason": result.reason,
+            "details": result.details,
+            "solution": result.solution,
+            "certificate": result.certificate,
+            "trace": result.trace,
+        },
+        default=lambda array: array.tolist(),
+    )
+
+
+def refuse_to_overwrite(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_file():
+            raise InputError(_EXISTS, source=str(path))
+
+
+def write_file(path: Path, content: bytes, replace: bool = False) -> None:
+    """Write a file, making its folder. A failure is an InputError that names it."""
+    try:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb" if replace or path.is_char_device() else "xb") as stream:
+            stream.write(content)
+    except FileExistsError:
+        raise InputError(_EXISTS, source=str(path)) from None
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", source=str(path)) from None
+
+
+def require_writable_folder(folder: Path) -> None:
+    """Raise InputError now if files could not be written there after a long wait."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError("this is a file, where a folder is needed", source=str(existing))
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError("cannot write in this folder", source=str(existing))
