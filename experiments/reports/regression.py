@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -12,15 +13,16 @@ import numpy as np
 from experiments.reports.claims import audit, claim, conflicts
 from experiments.reports.measures import OUTCOMES, outcome
 from experiments.reports.runs import Run, read_runs
-from experiments.reports.slowdowns import Timing, slowdowns
-from experiments.reports.statistics import log_seconds
-from experiments.reports.wording import counted, duration
+from experiments.reports.slowdowns import Timing, crowding, slowdowns
+from experiments.reports.statistics import CLOCK_FLOOR, log_seconds
+from experiments.reports.wording import counted, duration, rounded
 from problems.errors import InputError
 
 # A proof that took more than the limit divided by this may miss the limit by noise alone.
 SAFE_MARGIN = 2.5
 # So many more of those proofs lost than won are no accident: five coin tosses agree 1 time in 32.
 _TOO_MANY_CLOSE_LOSSES = 5
+_NOTABLE_CROWDING = 1.5
 
 
 class Key(NamedTuple):
@@ -39,12 +41,20 @@ class Attempt(NamedTuple):
     outcome: str
 
 
-@dataclass
+class Pair(NamedTuple):
+    """The runs of one solver on one instance, in both experiments."""
+
+    key: Key
+    before: list[Attempt]
+    after: list[Attempt]
+
+
+@dataclass(frozen=True)
 class Comparison:
-    pairs: int = 0  # of instance and solver, present in both experiments
-    regressions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    timings: list[Timing] = field(default_factory=list)
+    pairs: int
+    regressions: list[str]
+    notes: list[str]
+    timings: list[Timing]
 
 
 def compare_folders(old: str | PathLike[str], new: str | PathLike[str]) -> Comparison:
@@ -57,45 +67,49 @@ def compare_folders(old: str | PathLike[str], new: str | PathLike[str]) -> Compa
 def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison:
     old, _ = _attempts(old_runs)
     new, contradictions = _attempts(new_runs)
-    result = Comparison(regressions=[f"Wrong answer: {line}" for line in contradictions])
+    pairs = [
+        Pair(key, before, new[key])
+        for key, before in old.items()
+        if key in new and new[key][0].run.instance_digest == before[0].run.instance_digest
+    ]
+    timings = [timing for pair in pairs if (timing := _timing(pair))]
+    regressions = [f"Wrong answer: {line}" for line in contradictions]
+    regressions += filter(None, map(_changed_answer, pairs))
+    notes = list(_differences(pairs))
+
+    crowded = {
+        solver: crowding([timing for timing in timings if timing.solver != solver])
+        for solver in {pair.key.solver for pair in pairs}
+    }
     close_calls: dict[str, list[int]] = defaultdict(list)  # for each solver: -1 lost, +1 won
-    absent: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for key, before in old.items():
-        digest = before[0].run.instance_digest
-        after = [attempt for attempt in new.get(key, []) if attempt.run.instance_digest == digest]
-        if len(after) < len(before):
-            changed = key in new and not after
-            absent[key.solver, "the instance differs" if changed else "not in NEW"].append(
-                key.instance
-            )
-        if not after:
-            continue
-        result.pairs += 1
-        result.regressions += _changed_answer(key, before, after)
-        if loss := _lost_proof(key, before, after):
-            result.regressions.append(loss)
+    for pair in pairs:
+        key, before, after = pair
+        if loss := _lost_proof(pair, SAFE_MARGIN * max(1.0, crowded[key.solver])):
+            regressions.append(loss)
         elif _always_proved(before) and not _ever_proved(after):
             close_calls[key.solver].append(-1)
-            result.notes.append(f"{key} lost a proof that was already close to the time limit.")
+            notes.append(f"{key} has no proof now; the old one was close to the time limit.")
         elif _always_proved(after) and not _ever_proved(before):
             close_calls[key.solver].append(1)
-        if _has_solution(before) and not _has_solution(after) and not _ever_proved(before):
-            result.notes.append(f"{key} no longer finds a solution within the limit.")
-        result.timings += _timing(key, before, after)
+        elif _has_solution(before) and not _has_solution(after):
+            notes.append(f"{key} no longer finds a solution.")
+    regressions += [
+        f"Lost proofs: {solver} lost {calls.count(-1)} close to the limit and won {calls.count(1)}."
+        for solver, calls in close_calls.items()
+        if -sum(calls) >= max(_TOO_MANY_CLOSE_LOSSES, 2 * len(calls) ** 0.5)
+    ]
+    regressions += [*_missing(old, new), *slowdowns(timings)]
 
-    for (solver, why), instances in absent.items():
-        names = ", ".join(instances[:3]) + (", ..." if len(instances) > 3 else "")
-        count = counted(len(instances), "instance")
-        result.regressions.append(f"Missing runs: {solver} on {count} ({names}): {why}.")
-    for solver, calls in close_calls.items():
-        if -sum(calls) >= max(_TOO_MANY_CLOSE_LOSSES, 2 * len(calls) ** 0.5):
-            result.regressions.append(
-                f"Lost proofs: {solver} lost {calls.count(-1)} close to the time limit "
-                f"and won {calls.count(1)}."
-            )
-    result.regressions += slowdowns(result.timings)
-    result.notes += _differences(old, new)
-    return result
+    if (waiting := crowding(timings)) > _NOTABLE_CROWDING:
+        notes.append(
+            f"Runs in NEW took {rounded(waiting)} times the wall time per CPU second. Waiting "
+            "that several solvers share is put down to a busier machine."
+        )
+    if added := len(new.keys() - old.keys()):
+        notes.append(
+            f"Only in NEW, so not compared: {counted(added, 'pair')} of instance and solver."
+        )
+    return Comparison(len(pairs), regressions, notes, timings)
 
 
 def _attempts(runs: Sequence[Run]) -> tuple[dict[Key, list[Attempt]], list[str]]:
@@ -106,22 +120,36 @@ def _attempts(runs: Sequence[Run]) -> tuple[dict[Key, list[Attempt]], list[str]]
     return dict(attempts), checked.contradictions
 
 
-def _changed_answer(key: Key, before: list[Attempt], after: list[Attempt]) -> list[str]:
-    old, new = ({claim(a.run): a.run for a in side}.values() for side in (before, after))
-    changes = ((a, b) for a in old for b in new if conflicts(a, b))
-    if change := next(changes, None):
-        return [f"Changed answer: {key} claimed {claim(change[0])}, and now {claim(change[1])}."]
-    return []
+def _missing(old: dict[Key, list[Attempt]], new: dict[Key, list[Attempt]]) -> Iterator[str]:
+    absent: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for key, before in old.items():
+        after = new.get(key, [])
+        if after and after[0].run.instance_digest != before[0].run.instance_digest:
+            absent[key.solver, "the instance differs"].append(key.instance)
+        elif len(after) < len(before):
+            absent[key.solver, "fewer runs in NEW" if after else "not in NEW"].append(key.instance)
+    for (solver, why), instances in absent.items():
+        names = ", ".join(instances[:3]) + (", ..." if len(instances) > 3 else "")
+        yield f"Missing runs: {solver} on {counted(len(instances), 'instance')} ({names}): {why}."
 
 
-def _lost_proof(key: Key, before: list[Attempt], after: list[Attempt]) -> str:
+def _changed_answer(pair: Pair) -> str:
+    old, new = ({claim(a.run): a.run for a in side} for side in (pair.before, pair.after))
+    for was, now in product(old, new):
+        if conflicts(old[was], new[now]):
+            return f"Changed answer: {pair.key} claimed {was}, and now {now}."
+    return ""
+
+
+def _lost_proof(pair: Pair, margin: float) -> str:
     """A proof that OLD had every time, and that noise cannot have cost NEW."""
+    key, before, after = pair
     if not _always_proved(before):
         return ""
     slowest = max(attempt.run.seconds for attempt in before)
     limit = before[0].run.time_limit
     failures = [attempt for attempt in after if attempt.outcome not in ("proved", "time", "wrong")]
-    had_room = slowest * SAFE_MARGIN <= limit or after[0].run.time_limit < limit
+    had_room = slowest * margin <= limit or after[0].run.time_limit < limit
     if had_room:
         # One stalled repeat among good ones is noise; a seed that always fails is not.
         good_seeds = {attempt.run.seed for attempt in after if attempt.outcome == "proved"}
@@ -132,42 +160,37 @@ def _lost_proof(key: Key, before: list[Attempt], after: list[Attempt]) -> str:
     return f"Lost proof: {key} was proved in {duration(slowest)}; now: {how}."
 
 
-def _timing(key: Key, before: list[Attempt], after: list[Attempt]) -> list[Timing]:
+def _timing(pair: Pair) -> Timing | None:
     """The times of a pair with a proof on either side. A time-out counts as its limit."""
+    key, before, after = pair
     both = before + after
     if not _ever_proved(both) or any(a.outcome not in ("proved", "time") for a in both):
-        return []
+        return None
     limit = min(attempt.run.time_limit for attempt in both)
+    has_cpu_times = all(attempt.run.cpu_seconds > 0 for attempt in both)
 
-    def typical(attempts: list[Attempt]) -> float:
-        """Noise only adds time, so the fastest repeat of each seed is the best estimate."""
-        fastest: dict[int, float] = {}
+    def typical(attempts: list[Attempt]) -> list[float]:
+        """Wall and CPU time. Noise only adds, so the fastest repeat of a seed is the truest."""
+        repeats = defaultdict(list)
         for run, how in attempts:
-            seconds = min(run.seconds, limit) if how == "proved" else limit
-            fastest[run.seed] = min(seconds, fastest.get(run.seed, np.inf))
-        return float(np.exp(log_seconds(list(fastest.values())).mean()))
+            wall = min(run.seconds, limit) if how == "proved" else limit
+            cpu = run.cpu_seconds * wall / max(run.seconds, wall, CLOCK_FLOOR)
+            repeats[run.seed].append((wall, cpu if has_cpu_times else wall))
+        fastest = [np.min(times, axis=0) for times in repeats.values()]
+        return [float(mean) for mean in np.exp(log_seconds(fastest).mean(axis=0))]
 
-    timing = Timing(
-        problem=before[0].run.problem,
-        group=key.group,
-        instance=key.instance,
-        solver=key.solver,
-        old=typical(before),
-        new=typical(after),
-        runs=min(len(before), len(after)),
-    )
-    return [timing]
+    (old, old_cpu), (new, new_cpu) = typical(before), typical(after)
+    runs = min(len(before), len(after))
+    return Timing(before[0].run.problem, *key, old, new, old_cpu, new_cpu, runs)
 
 
-def _differences(old: dict[Key, list[Attempt]], new: dict[Key, list[Attempt]]) -> Iterator[str]:
+def _differences(pairs: Sequence[Pair]) -> Iterator[str]:
     """Whatever else changed, and may explain a regression."""
-    shared = [(old[key][0].run, new[key][0].run) for key in old if key in new]
+    shared = [(pair.before[0].run, pair.after[0].run) for pair in pairs]
     for setting in ("cpu", "threads", "time_limit", "memory_limit_mb", "options", "parameters"):
         changes = ((getattr(a, setting), getattr(b, setting)) for a, b in shared)
         if change := next(((a, b) for a, b in changes if a != b), None):
             yield f"The runs differ in {setting}: {change[0]} in OLD, {change[1]} in NEW."
-    if added := len(new.keys() - old.keys()):
-        yield f"Only in NEW, and so not compared: {counted(added, 'pair')} of instance and solver."
 
 
 def _always_proved(attempts: list[Attempt]) -> bool:

@@ -1,4 +1,8 @@
-"""Which changes of time are beyond the noise."""
+"""Which changes of time are beyond the noise.
+
+A machine can be slower, which shows in every solver's CPU time, or busier, which makes long runs
+wait. Runs are interleaved, so the other solvers are witnesses to both.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,11 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from experiments.reports.runs import Floats
 from experiments.reports.statistics import FEWEST_INSTANCES, Estimate, mean_interval, paired_ratio
 from experiments.reports.wording import counted, duration, rounded
 
 THRESHOLD = 1.8  # the median ratio that counts as slower on a steady machine
-MOST_DRIFT = 1.35  # how far a busy machine can raise it; the product must stay well below 3
+MOST_DRIFT = 1.35  # how far a slower machine can raise it; the product must stay well below 3
+_UNWITNESSED_CROWDING = 1.35
+_TIME_SLICE = 0.002  # seconds: a shorter run is seldom made to wait
+_LEAST_WALL_RATIO = 1.2  # more CPU time in the same wall time is no slowdown
 _NOTICEABLE = 0.1  # seconds: more than a few turns of the scheduler
 _OUTLIER_RATIO, _OUTLIER_SECONDS = 10.0, 1.0
 _ERROR_RATE = 0.02
@@ -26,6 +34,8 @@ class Timing(NamedTuple):
     solver: str
     old: float
     new: float
+    old_cpu: float
+    new_cpu: float
     runs: int
 
 
@@ -41,23 +51,36 @@ def ratio(timings: Sequence[Timing]) -> Estimate:
     return paired_ratio([t.new for t in timings], [t.old for t in timings])
 
 
+def crowding(witnesses: Sequence[Timing], default: float = 1.0) -> float:
+    """By what factor wall time per CPU second rose, over runs long enough to be made to wait."""
+    long = [(t.old, t.old_cpu, t.new, t.new_cpu) for t in witnesses if t.new_cpu >= _TIME_SLICE]
+    if not long:
+        return default
+    old, old_cpu, new, new_cpu = np.sum(long, axis=0)
+    return float(new / new_cpu * old_cpu / old)
+
+
 def slowdowns(timings: Sequence[Timing]) -> Iterator[str]:
     """For each problem and solver, the widest set of instances on which it became slower."""
-    table = by_solver(timings)
-    for (problem, solver), own in table.items():
-        others = [rows for (p, s), rows in table.items() if p == problem and s != solver]
+    for (problem, solver), own in by_solver(timings).items():
+        others = [timing for timing in timings if timing.solver != solver]
+        overall = crowding(others)
         for place, part in _parts(problem, own):
+            instances = {timing.instance for timing in part}
+            nearby = [timing for timing in others if timing.instance in instances]
+            ratios = _own_ratios(part, [overall, crowding(nearby, default=overall)])
             is_whole = len(part) == len(own)
-            if _is_slower(part, _drift(part, others)) and (is_whole or _stands_out(part)):
-                median = rounded(float(np.median([t.new / t.old for t in part])))
+            if _is_slower(part, ratios, _drift(nearby)) and (is_whole or _stands_out(part)):
+                wall = rounded(float(np.median([t.new / t.old for t in part])))
+                cpu = rounded(float(np.median([t.new_cpu / t.old_cpu for t in part])))
                 yield (
-                    f"Slowdown: {solver} takes {median} times as long on {place} "
-                    f"(the median of {counted(len(part), 'instance')})."
+                    f"Slowdown: {solver} takes {wall} times as long on {place}, and {cpu} times "
+                    f"the CPU time (medians of {counted(len(part), 'instance')})."
                 )
                 break
         else:
-            for t in own:
-                if t.new > max(_OUTLIER_RATIO * t.old, t.old + _OUTLIER_SECONDS):
+            for t, own_ratio in zip(own, _own_ratios(own, [overall]), strict=True):
+                if own_ratio > _OUTLIER_RATIO and t.new > t.old + _OUTLIER_SECONDS:
                     yield (
                         f"Slowdown: {solver} on {t.instance} went from {duration(t.old)} "
                         f"to {duration(t.new)}."
@@ -77,23 +100,36 @@ def _parts(problem: str, own: list[Timing]) -> Iterator[tuple[str, list[Timing]]
     yield f"its longest runs of {problem}", longest
 
 
-def _drift(part: list[Timing], others: list[list[Timing]]) -> float:
-    """How much slower the machine was, going by the other solvers on the same instances."""
-    instances = {timing.instance for timing in part}
-    ratios = [[t.new / t.old for t in rows if t.instance in instances] for rows in others]
-    return min(MOST_DRIFT, max([1.0, *(float(np.median(r)) for r in ratios if r)]))
+def _own_ratios(part: list[Timing], crowdings: list[float]) -> Floats:
+    """The ratios of time, less what the crowding of the machine explains."""
+    old, new, old_cpu, new_cpu = np.array([(t.old, t.new, t.old_cpu, t.new_cpu) for t in part]).T
+    # If OLD was the crowded one, its time shrinks, but by no more than it waited.
+    relief = np.clip(old_cpu / old, min(*crowdings, 1.0), 1.0)
+    wall = new / (old * relief)
+    excused = np.where(new_cpu >= _TIME_SLICE, max(*crowdings, _UNWITNESSED_CROWDING), 1.0)
+    cpu = np.where(wall > _LEAST_WALL_RATIO, new_cpu / old_cpu, wall)
+    ratios: Floats = np.maximum(cpu, wall / excused)
+    return ratios
 
 
-def _is_slower(part: list[Timing], drift: float) -> bool:
-    wall = np.array([t.new / t.old for t in part])
-    if np.median(wall) <= THRESHOLD * drift:
+def _drift(witnesses: list[Timing]) -> float:
+    """How much slower the machine was: the largest median ratio of CPU time among the witnesses."""
+    medians = [
+        float(np.median([t.new_cpu / t.old_cpu for t in rows]))
+        for rows in by_solver(witnesses).values()
+    ]
+    return min(MOST_DRIFT, max([1.0, *medians]))
+
+
+def _is_slower(part: list[Timing], ratios: Floats, drift: float) -> bool:
+    if np.median(ratios) <= THRESHOLD * drift:
         return False
     if len(part) >= FEWEST_INSTANCES:
-        logs = np.log(np.clip(wall, 1 / _WIDEST_RATIO, _WIDEST_RATIO))
+        logs = np.log(np.clip(ratios, 1 / _WIDEST_RATIO, _WIDEST_RATIO))
         if mean_interval(logs, _ERROR_RATE).low > 0:
             return True
     measured_enough = sum(t.runs for t in part) >= 3 or _added_seconds(part) >= _NOTICEABLE
-    return bool((wall > THRESHOLD).all()) and measured_enough
+    return bool((ratios > THRESHOLD).all()) and measured_enough
 
 
 def _stands_out(part: list[Timing]) -> bool:

@@ -35,8 +35,8 @@ def test_same_code_passes():
     assert not any(regressions(noisy(seed), noisy(100 + seed)) for seed in range(60))
 
 
-def test_same_code_passes_on_a_machine_that_is_busier():
-    assert not any(regressions(noisy(seed), noisy(100 + seed, machine=1.7)) for seed in range(20))
+def test_same_code_passes_on_a_slower_machine():
+    assert not any(regressions(noisy(seed), noisy(100 + seed, machine=1.5)) for seed in range(20))
 
 
 @pytest.mark.parametrize("victim", SCALES)
@@ -121,3 +121,31 @@ def test_command_exits_0_1_or_2(tmp_path, capsys):
             main(["compare", str(old), str(new)])
         assert ended.value.code == status
         assert words in "".join(capsys.readouterr())
+
+
+def crowded(records, factor, solvers=SCALES, shortest=0.002):
+    """The same work, with the wall time of the longer runs stretched by waiting."""
+    return [
+        record
+        | {"cpu_seconds": record["seconds"]}
+        | (
+            {"seconds": record["seconds"] * factor}
+            if record["solver"] in solvers and record["seconds"] >= shortest
+            else {}
+        )
+        for record in records
+    ]
+
+
+def test_waiting_that_all_solvers_share_is_a_note():
+    result = compare_runs(to_runs(crowded(noisy(1), 1)), to_runs(crowded(noisy(2), 4)))
+    assert not result.regressions
+    assert "busier machine" in result.notes[0]
+
+
+@pytest.mark.parametrize("victim", SCALES)
+@pytest.mark.parametrize("old_crowding", [1, 2])
+def test_solver_that_sleeps_fails_though_its_cpu_time_is_unchanged(victim, old_crowding):
+    old, new = crowded(noisy(1), old_crowding), crowded(noisy(2), 3, [victim], shortest=0)
+    (found,) = regressions(old, new)
+    assert found.startswith(f"Slowdown: {victim} takes")

@@ -106,7 +106,7 @@ AWKWARD = {
     "no time": ([proved(solver, 1, 0.0, value=0) for solver in "ab"], "Cannot tell"),
     "no proofs": (
         [stopped(solver, 1, "crashed") for solver in "ab"],
-        "nor a proves any of 1 instance",
+        "nor a proves any of 1",
     ),
     "nothing in common": (
         [proved("a", 1, **SWEPT[0]), proved("b", 2, **SWEPT[1])],
