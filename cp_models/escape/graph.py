@@ -12,6 +12,7 @@ from problems.result import Result, Solution, unsupported
 Cell: TypeAlias = tuple[int, int]
 Step: TypeAlias = tuple[Cell, Cell]
 
+MAX_CELLS = 1 << 16
 _BYTES_PER_CELL = 40_000  # about what CP-SAT needs for a cell's variables and constraints
 
 
@@ -50,6 +51,8 @@ class Graph:
 
 
 def too_large(terrain: Terrain, budget: Budget) -> Result | None:
+    if len(terrain.cells) > MAX_CELLS:
+        return unsupported(f"the CP-SAT models take maps of up to {MAX_CELLS} cells")
     if len(terrain.cells) * _BYTES_PER_CELL > budget.memory_mb << 20:
         size = f"{terrain.rows} x {terrain.columns}"
         return unsupported(f"a model of {size} cells does not fit in {budget.memory_mb} MB")

@@ -11,7 +11,7 @@ is: one inequality replaces all arrival times. Once the exit is fixed, the LP is
 from ortools.sat.python import cp_model
 
 from cp_models.adapter import solve_model
-from cp_models.escape.graph import Cell, Graph, conclude, too_large
+from cp_models.escape.graph import Cell, Graph, Step, conclude, too_large
 from problems.budget import Budget
 from problems.escape.instance import Terrain
 from problems.result import Result, Solution
@@ -39,8 +39,13 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
     # Even with no rock in the way, the walker would reach the other cells too late.
     cells = {c: None for c in graph.land if abs(c[0] - row) + abs(c[1] - column) < flood[c]}
 
-    steps = [(c, n) for c in cells for n in graph.land[c] if n in cells and n != graph.start]
-    step = {pair: model.new_bool_var("") for pair in steps}
+    step: dict[Step, cp_model.IntVar] = {}
+    for cell in cells:
+        if budget.exhausted():
+            return budget.result()
+        for near in graph.land[cell]:
+            if near in cells and near != graph.start:
+                step[cell, near] = model.new_bool_var("")
     leave = {cell: model.new_bool_var("") for cell in cells if cell in graph.exits}
     minutes = model.new_int_var(1, len(cells), "minutes")
     for cell in cells:

@@ -1,10 +1,9 @@
 """The direct model: a flood time and an arrival time for each cell, and a path of steps.
 
-    minimise    minutes
+    minimise    1 + sum of step[c, n]
     subject to  flood[c] = 0 at a spring, and flood[n] <= flood[c] + 1 for neighbours c and n
                 the steps form a path from the start to the outside, closed into a circuit
                 step[c, n] implies arrival[n] = arrival[c] + 1 and arrival[n] < flood[n]
-                leave[c] implies minutes = arrival[c] + 1
 
 The walker only gains from late floods, so upper limits on them are all that the model needs.
 """
@@ -24,9 +23,13 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
     graph, model = Graph(terrain), cp_model.CpModel()
     never = outside = len(graph.land)
     node = {cell: index for index, cell in enumerate(graph.land)}
-    flood = {c: model.new_int_var(0, 0 if c in graph.springs else never, "") for c in node}
-    arrival = {c: model.new_int_var(0, 0 if c == graph.start else never, "") for c in node}
-    minutes = model.new_int_var(1, never, "minutes")
+    flood, arrival = {}, {}
+    for cell in graph.land:
+        if budget.exhausted():
+            return budget.result()
+        flood[cell] = model.new_int_var(0, 0 if cell in graph.springs else never, "")
+        arrival[cell] = model.new_int_var(0, 0 if cell == graph.start else never, "")
+
     step: dict[Step, cp_model.IntVar] = {}
     leave: dict[Cell, cp_model.IntVar] = {}
 
@@ -40,7 +43,6 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
             model.add(arrival[near] < flood[near]).only_enforce_if(taken)
         if cell in graph.exits:
             leave[cell] = model.new_bool_var("")
-            model.add(minutes == arrival[cell] + 1).only_enforce_if(leave[cell])
     model.add_circuit(
         [
             *((node[cell], node[near], taken) for (cell, near), taken in step.items()),
@@ -49,7 +51,7 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
             (outside, node[graph.start], True),
         ]
     )
-    model.minimize(minutes)
+    model.minimize(1 + cp_model.LinearExpr.sum(list(step.values())))
 
     def decode(values: list[int]) -> tuple[int, Solution]:
         doorstep = next(cell for cell, taken in leave.items() if values[taken.index])

@@ -32,8 +32,10 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     model.add(position[-1] == size - 1)
 
     arc: dict[tuple[int, int], cp_model.IntVar] = {}
+    # The circuit and the objective cannot be interrupted, so time is kept back for them.
+    arc_budget = budget.slice(0.8 * budget.remaining())
     for i, row in enumerate(matrix):
-        if budget.exhausted():
+        if arc_budget.exhausted():
             return budget.result()
         for j, cost in enumerate(row):
             if cost == BEFORE:
