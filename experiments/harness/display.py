@@ -18,6 +18,10 @@ def say(console: Console, text: str) -> None:
     console.print(printable, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.3g} s"

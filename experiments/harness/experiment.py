@@ -12,7 +12,7 @@ from rich.console import Console
 
 from experiments.harness import cluster, fields, folders, local, store
 from experiments.harness.cases import Case, collect_cases
-from experiments.harness.display import duration, progress, say
+from experiments.harness.display import counted, duration, progress, say
 from experiments.harness.fields import Table
 from experiments.harness.plan import Plan, Run, hard_limit, make_plan
 from experiments.harness.pool import Pool
@@ -89,7 +89,7 @@ def run_experiment(
             advance = stack.enter_context(progress(console, done, len(plan.runs)))
             keep = partial(_keep, writer, advance, threading.Lock())
             if client:
-                say(console, f"The cluster has {len(client.nthreads())} workers so far.")
+                say(console, f"The cluster has {counted(len(client.nthreads()), 'worker')} so far.")
                 cluster.run_on_cluster(pending, folder, client, oversubscribe, keep)
             else:
                 local.run_here(pending, folder, pool, jobs, keep)
@@ -132,12 +132,13 @@ def _announce(console: Console, request: _Request, pending: list[Run], how: dict
         for line in found:
             say(console, f"  {line}")
     total = len(plan.runs)
-    say(console, f"{plan.suite.name}: {total} runs on {len(plan.cases)} instances, in {folder}")
+    size = f"{counted(total, 'run')} on {counted(len(plan.cases), 'instance')}"
+    say(console, f"{plan.suite.name}: {size}, in {folder}")
     if not pending:
         say(console, f"All are done. To measure again: cpdp run {folder} --out NEW")
         return
     if len(pending) < total:
-        say(console, f"Resuming: {total - len(pending)} are done, {len(pending)} are left.")
+        say(console, f"Resuming: {total - len(pending)} done, {len(pending)} left.")
     limits = [hard_limit(run.time_limit) for run in pending]
     solving = duration(sum(run.time_limit for run in pending))
     text = f"Worst case: {solving} if every run takes its whole time limit"

@@ -52,6 +52,8 @@ def check_settings(problem: str, solver: Configuration) -> None:
 
 def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:
     """A solver for the one instance in `file`. The harness, not this, enforces the limits."""
+    # Another machine of a cluster may have the executable on its PATH, but not the suite's folder.
+    folder = program.folders[0] if Path(program.folders[0]).is_dir() else None
 
     def solve(_: Any, budget: Budget) -> Result:
         values = {
@@ -61,7 +63,7 @@ def command_solver(problem: str, program: Program, file: Path) -> registry.Solve
             "seed": budget.seed,
         }
         words = [_filled(word, values) for word in program.words]
-        outcome = run_command(words, file, cwd=program.folders[0], share_stderr=True)
+        outcome = run_command(words, file, cwd=folder, share_stderr=True)
         is_json = outcome.stdout.lstrip().startswith("{")
         if outcome.failure and not (is_json and outcome.returncode == _EXIT_AT_LIMIT):
             return Result("unknown", "crashed", reason=f"the command {outcome.failure}")

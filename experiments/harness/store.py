@@ -100,9 +100,13 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         check_writable(folder)
         self.folder = folder
-        with self._writing():
+        try:
             folder.mkdir(parents=True, exist_ok=True)
             self._records = (folder / RECORDS).open("a+b", buffering=0)
+        except OSError as error:
+            cause = f"cannot write there: {error.strerror}; choose another folder with --out"
+            raise InputError(cause, source=str(folder)) from None
+        with self._writing():
             try:
                 fcntl.flock(self._records, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
