@@ -22,6 +22,7 @@ Array: TypeAlias = NDArray[Any]
 FREE, UP, LEFT, RIGHT, DOWN, BLOCKED, EXIT = 0, 1, 2, 3, 4, 5, 8
 
 _CELLS_BETWEEN_CLOCKS = 1 << 21
+_NARROW = 8
 _MAP = "Array(uint8, 2, 'C', readonly=True)"
 _index = np.uint64  # an unsigned index spares Numba's test for a negative one
 
@@ -90,41 +91,72 @@ def _list_springs(grid: Array, springs: Array, front: Array) -> None:
 
 
 @step
-def _claim(state: Array, cell: Any, mark: int, following: Array, count: int) -> tuple[int, int]:
-    """Take the cell if it is free. No branch: among rocks it would often be mispredicted."""
+def _claim(state: Array, cell: Any, mark: int, following: Array, count: int, wide: bool) -> int:
+    """Take the cell if it is free, and return the length of the following front.
+
+    On a wide front a branch would often be mispredicted. On a narrow one it pays, as it lets the
+    processor start on the next minute before this one is known.
+    """
     found = state[_index(cell)]
     free = found == FREE
-    state[_index(cell)] = found | mark * free
-    following[_index(count)] = cell
-    return count + free, found
+    if wide:
+        state[_index(cell)] = found | mark * free
+        following[_index(count)] = cell
+        count += free
+    elif free:
+        state[_index(cell)] = mark
+        following[_index(count)] = cell
+        count += 1
+    return count
 
 
 @step
-def _flood(state: Array, width: int, front: Array, wet: int, following: Array) -> int:
+def _flood(state: Array, width: int, front: Array, wet: int, following: Array, wide: bool) -> int:
     count = 0
     for index in range(wet):
         cell = np.int64(front[_index(index)])
-        count, _ = _claim(state, cell - width, BLOCKED, following, count)
-        count, _ = _claim(state, cell - 1, BLOCKED, following, count)
-        count, _ = _claim(state, cell + 1, BLOCKED, following, count)
-        count, _ = _claim(state, cell + width, BLOCKED, following, count)
+        count = _claim(state, cell - width, BLOCKED, following, count, wide)
+        count = _claim(state, cell - 1, BLOCKED, following, count, wide)
+        count = _claim(state, cell + 1, BLOCKED, following, count, wide)
+        count = _claim(state, cell + width, BLOCKED, following, count, wide)
     return count
 
 
 @step
 def _walk(
-    state: Array, width: int, front: Array, first: int, end: int, following: Array, count: int
+    state: Array, width: int, walkers: Array, following: Array, count: int, wide: bool
 ) -> tuple[int, int]:
     """The length of the following front, and the cell next to an exit if there is one, or 0."""
-    for index in range(first, end):
-        cell = np.int64(front[_index(index)])
-        count, above = _claim(state, cell - width, UP, following, count)
-        count, left = _claim(state, cell - 1, LEFT, following, count)
-        count, right = _claim(state, cell + 1, RIGHT, following, count)
-        count, below = _claim(state, cell + width, DOWN, following, count)
-        if (above | left | right | below) & EXIT:
+    for index in range(len(walkers)):
+        cell = np.int64(walkers[_index(index)])
+        above, below = state[_index(cell - width)], state[_index(cell + width)]
+        if (above | state[_index(cell - 1)] | state[_index(cell + 1)] | below) & EXIT:
             return count, int(cell)
+        count = _claim(state, cell - width, UP, following, count, wide)
+        count = _claim(state, cell - 1, LEFT, following, count, wide)
+        count = _claim(state, cell + 1, RIGHT, following, count, wide)
+        count = _claim(state, cell + width, DOWN, following, count, wide)
     return count, 0
+
+
+@step
+def _play(
+    state: Array, width: int, front: Array, following: Array, wet: int, length: int
+) -> tuple[int, int, int, int]:
+    """The loop of `_advance`. The two buffers swap roles each minute."""
+    minutes = work = last = 0
+    while wet < length and 4 * length < len(front) and work < _CELLS_BETWEEN_CLOCKS and not last:
+        work += length
+        walkers = front[wet:length]
+        if length > _NARROW:  # two copies, so that each is compiled for its own case
+            wet = _flood(state, width, front, wet, following, True)
+            length, last = _walk(state, width, walkers, following, wet, True)
+        else:
+            wet = _flood(state, width, front, wet, following, False)
+            length, last = _walk(state, width, walkers, following, wet, False)
+        front, following = following, front
+        minutes += 1
+    return wet, length, minutes, last
 
 
 @kernel("Tuple((uint32[::1], int64, int64, int64))(uint8[::1], int64, uint32[::1], int64, int64)")
@@ -137,17 +169,10 @@ def _advance(
     `wet`, the minutes played, and the cell from which the walker escaped, or 0.
     """
     front, following = np.empty(room, np.uint32), np.empty(room, np.uint32)
-    length = len(start)
-    for index in range(length):
+    for index in range(len(start)):
         front[index] = start[index]
-    minutes = work = last = 0
-    while wet < length and 4 * length < room and work < _CELLS_BETWEEN_CLOCKS and not last:
-        work += length
-        now_wet = _flood(state, width, front, wet, following)
-        length, last = _walk(state, width, front, wet, length, following, now_wet)
-        front, following, wet = following, front, now_wet
-        minutes += 1
-    return front[:length], wet, minutes, last
+    wet, length, minutes, last = _play(state, width, front, following, wet, len(start))
+    return (following if minutes % 2 else front)[:length], wet, minutes, last
 
 
 @kernel("void(uint8[::1], int64, int64, int32[:, ::1])")
@@ -158,8 +183,10 @@ def _trace(state: Array, width: int, cell: int, route: Array) -> None:
     for move in (UP, LEFT, RIGHT, DOWN):
         if state[cell + down[move] * width + right[move]] == EXIT:
             route[-1, 0], route[-1, 1] = row + down[move], column + right[move]
-    for minute in range(len(route) - 2, -1, -1):
-        route[minute, 0], route[minute, 1] = row, column
-        move = state[_index(row * width + column)]
-        row -= (move == DOWN) - (move == UP)
-        column -= (move == RIGHT) - (move == LEFT)
+    minute = len(route) - 2
+    while minute >= 0:
+        move = state[_index(cell)]
+        while minute >= 0 and state[_index(cell)] == move:  # a straight stretch
+            route[_index(minute), 0], route[_index(minute), 1] = row, column
+            row, column, minute = row - down[move], column - right[move], minute - 1
+            cell -= down[move] * width + right[move]
