@@ -1,0 +1,118 @@
+"""The circuit model over the arcs that a graph has left."""
+
+from collections.abc import Callable
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from problems.ordering.cuts import Cuts
+from problems.ordering.graph import Graph
+from problems.ordering.precedence import position_windows
+from problems.result import Solution
+
+
+class CircuitModel:
+    """One Boolean for each arc, a circuit through them, and the cost of the chosen ones.
+
+    The cost lies from `low` to `high`. A method that gives up leaves the model unfinished, so
+    `give_up` must be the `exhausted` of the budget that would solve it.
+    """
+
+    def __init__(self, graph: Graph, low: int, high: int) -> None:
+        self.model = cp_model.CpModel()
+        self._graph, self._anchors = graph, _anchors(graph)
+        self._unrelated = ~(graph.before | graph.before.T | np.eye(graph.size, dtype=bool))
+        self._tails, self._heads = np.nonzero(graph.arcs)
+        self._arcs = [
+            (tail, head, self.model.new_bool_var(""))
+            for tail, head in zip(self._tails.tolist(), self._heads.tolist(), strict=True)
+        ]
+        self._used = [used for _, _, used in self._arcs]
+        # A circuit ignores a node without arcs; a loop that is never taken makes it count.
+        loops = [(node, node, False) for node in range(graph.size)]
+        self.model.add_circuit([*self._arcs, (graph.size - 1, 0, True), *loops])
+        length = cp_model.LinearExpr.weighted_sum(self._used, graph.cost[graph.arcs].tolist())
+        self.model.minimize(length)
+        self.model.proto.objective.domain.extend([low, high])
+
+    def add_cuts(self, cuts: Cuts) -> None:
+        crossings = cuts.crossings(self._tails, self._heads)
+        for crossed, demand in zip(crossings, cuts.demands.tolist(), strict=True):
+            arcs = [self._used[arc] for arc in np.flatnonzero(crossed).tolist()]
+            self.model.add(cp_model.LinearExpr.sum(arcs) >= demand)
+
+    def add_positions(self, give_up: Callable[[], bool]) -> None:
+        """Precedences by a position for each node, within its window."""
+        if not self._anchors:
+            return
+        earliest, latest = position_windows(self._graph.before)
+        position = [
+            self.model.new_int_var(low, high, "")
+            for low, high in zip(earliest.tolist(), latest.tolist(), strict=True)
+        ]
+        for tail, head, used in self._arcs:
+            if give_up():
+                return
+            self.model.add(position[head] == position[tail] + 1).only_enforce_if(used)
+        for earlier, later in np.argwhere(self._graph.immediate).tolist():
+            self.model.add(position[earlier] < position[later])
+
+    def add_order_literals(self, give_up: Callable[[], bool]) -> None:
+        """Precedences by a Boolean "j comes after a", which an arc that avoids a cannot change."""
+        before, unrelated, model = self._graph.before, self._unrelated, self.model
+        true = model.new_constant(1)
+        literals: dict[tuple[int, int], cp_model.LiteralT] = {}
+
+        def after(anchor: int, node: int) -> cp_model.LiteralT:
+            if not unrelated[anchor, node]:
+                return true if before[anchor, node] else ~true
+            if (anchor, node) not in literals:
+                literal = model.new_bool_var("")
+                literals[anchor, node], literals[node, anchor] = literal, ~literal
+            return literals[anchor, node]
+
+        for anchor in self._anchors:
+            if give_up():
+                return
+            for arc in self._undecided(anchor):
+                tail, head, used = self._arcs[arc]
+                if anchor in (tail, head):
+                    model.add_implication(used, after(tail, head))
+                else:
+                    one, other = after(anchor, tail), after(anchor, head)
+                    model.add_bool_or(~used, ~one, other)
+                    model.add_bool_or(~used, one, ~other)
+
+    def order_clauses(self) -> int:
+        """How many clauses `add_order_literals` would add."""
+        return 2 * sum(len(self._undecided(anchor)) for anchor in self._anchors)
+
+    def decode(self, values: list[int]) -> tuple[int, Solution]:
+        chosen = np.flatnonzero(values[: len(self._arcs)])
+        following = dict(
+            zip(self._tails[chosen].tolist(), self._heads[chosen].tolist(), strict=True)
+        )
+        order = [0]
+        while len(order) < self._graph.size:
+            order.append(following[order[-1]])
+        return self._graph.length(np.array(order)), {"order": [node + 1 for node in order]}
+
+    def _undecided(self, anchor: int) -> list[int]:
+        """The arcs with an end that may come on either side of `anchor`."""
+        unrelated = self._unrelated[anchor]
+        arcs: list[int] = np.flatnonzero(unrelated[self._tails] | unrelated[self._heads]).tolist()
+        return arcs
+
+
+def _anchors(graph: Graph) -> list[int]:
+    """Nodes that between them touch every immediate precedence among the inner nodes."""
+    pairs = graph.immediate.copy()
+    pairs[0] = pairs[:, -1] = False
+    pairs |= pairs.T
+    degree, chosen = pairs.sum(axis=1), []
+    while degree.max() > 0:
+        node = int(degree.argmax())
+        chosen.append(node)
+        degree -= pairs[node]
+        degree[node] = 0
+    return chosen

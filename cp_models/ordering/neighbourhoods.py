@@ -1,0 +1,94 @@
+"""Large neighbourhood search: free some arcs of the incumbent, and let CP-SAT rejoin the pieces."""
+
+import numpy as np
+
+from cp_models.adapter import solve_model
+from cp_models.ordering.model import CircuitModel
+from problems.budget import Budget
+from problems.ordering.graph import Graph, Integers, Order, incumbent
+from problems.ordering.precedence import Relation, transitive, usable_arcs
+from problems.ordering.prices import Prices, cheapest, price
+
+_SECONDS_EACH = 0.15
+_ARCS_PER_PIECE = 7
+_PARAMETERS = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
+
+
+class Neighbourhoods:
+    """Each kind of neighbourhood grows while CP-SAT finishes it, and shrinks when it does not."""
+
+    def __init__(self, graph: Graph, seed: int) -> None:
+        self._graph, self._random = graph, np.random.default_rng(seed)
+        self._sizes = [16.0, 16.0]
+
+    def improve(self, prices: Prices, budget: Budget, patience: int) -> None:
+        """Search until `patience` neighbourhoods in a row have brought nothing."""
+        failures = 0
+        while failures < patience and not budget.exhausted():
+            objective, order = incumbent(budget.progress)
+            kind = int(self._random.integers(2))
+            count = min(len(order) - 1, round(self._sizes[kind]))
+            breaks = (self._window, self._cluster)[kind](order, count, prices)
+            finished = self._rejoin(order, np.sort(breaks), budget)
+            self._sizes[kind] = min(
+                len(order), max(8, self._sizes[kind] * (1.08 if finished else 0.8))
+            )
+            failures = failures + 1 if budget.progress.objective == objective else 0
+
+    def _window(self, order: Order, count: int, prices: Prices) -> Integers:
+        """Consecutive arcs, each named by the position of its tail."""
+        start = self._random.integers(-count // 2, len(order) - count // 2)
+        return np.arange(count) + min(max(start, 0), len(order) - 1 - count)
+
+    def _cluster(self, order: Order, count: int, prices: Prices) -> Integers:
+        """A costly arc, the arcs that its cheap replacements would displace, and so on."""
+        position, reduced = order.argsort(), prices.reduced
+        regret = reduced[order[:-1], order[1:]] + 0.1 * reduced[order[:-1], order[1:]].mean() + 1e-9
+        chosen = [int(self._random.choice(len(regret), p=regret / regret.sum()))]
+        for _ in range(10 * count):
+            if len(chosen) == count:
+                break
+            arc = chosen[-int(self._random.integers(min(3, len(chosen)))) - 1]
+            rank = min(int(self._random.geometric(0.4)), len(order)) - 1
+            if self._random.integers(2):
+                other = int(position[reduced[order[arc]].argpartition(rank)[rank]]) - 1
+            else:
+                other = int(position[reduced[:, order[arc + 1]].argpartition(rank)[rank]])
+            if other in chosen or not 0 <= other < len(regret):
+                self._random.shuffle(chosen)
+            else:
+                chosen.append(other)
+        return np.array(chosen)
+
+    def _rejoin(self, order: Order, breaks: Integers, budget: Budget) -> bool:
+        """Look for a better order of the pieces; return whether the search finished."""
+        starts, ends = np.append(0, breaks + 1), np.append(breaks, len(order) - 1)
+        before = self._graph.before[np.ix_(order, order)]
+        before = np.logical_or.reduceat(np.logical_or.reduceat(before, starts), starts, axis=1)
+        np.fill_diagonal(before, False)
+        before = transitive(before)
+        pieces = Graph(
+            self._graph.cost[np.ix_(order[ends], order[starts])], before, usable_arcs(before)
+        )
+        current = pieces.length(np.arange(pieces.size))
+        prices = price(pieces, budget.exhausted)
+        if prices is None or prices.bound >= current:
+            return True
+        pieces = pieces.keeping(prices.arcs_below(current) & _promising(prices))
+
+        seconds = min(_SECONDS_EACH, budget.remaining())
+        local = Budget(seconds, seed=budget.seed, memory_mb=budget.memory_mb)
+        circuit = CircuitModel(pieces, prices.bound, current - 1)
+        circuit.add_order_literals(local.exhausted)
+        ending = solve_model(
+            circuit.model, local, circuit.decode, _PARAMETERS, abandon=budget.exhausted
+        )
+        if local.progress.solution:
+            joined = [order[starts[k] : ends[k] + 1] for k in incumbent(local.progress)[1]]
+            self._graph.offer(np.concatenate(joined), budget.progress)
+        return ending in ("optimal", "infeasible")
+
+
+def _promising(prices: Prices) -> Relation:
+    """Each piece's cheapest arcs, and those of the current order."""
+    return cheapest(prices.reduced, _ARCS_PER_PIECE) | np.eye(len(prices.reduced), k=1, dtype=bool)

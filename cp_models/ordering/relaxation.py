@@ -1,0 +1,116 @@
+"""The root LP: assignment rows, precedence cuts added as violated, arcs added as priced."""
+
+import numpy as np
+from ortools.linear_solver import linear_solver_pb2, pywraplp
+
+from problems.budget import Budget
+from problems.ordering.cuts import Cuts
+from problems.ordering.graph import Graph, incumbent
+from problems.ordering.precedence import Relation
+from problems.ordering.prices import BestPrices, cheapest, price
+from problems.ordering.separation import Separator
+
+_FIRST_ARCS = 6  # out of and into each node
+_IDLE_ROUNDS = 3  # a cut that has no weight for this long makes room for a new one
+_STALL_ROUNDS = 8
+_CUTS_PER_ROUND = 50
+_WARM_STARTS = "use_dual_simplex:true use_preprocessing:false use_scaling:false"
+
+
+class Relaxation:
+    """Raises the bound round by round. The LP's duals only suggest prices, which `price` proves."""
+
+    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
+        self._prices = prices
+        self.converged = False
+        self.flow = np.zeros((graph.size, graph.size))
+        self._graph, self._progress, self._budget = graph, budget.progress, budget
+        self._separator = Separator(graph, budget.seed, budget.exhausted)
+        self._unit = max(1.0, incumbent(self._progress)[0] / graph.size)  # keeps costs near 1
+        self._lp = pywraplp.Solver.CreateSolver("GLOP")
+        self._lp.SetSolverSpecificParametersAsString(_WARM_STARTS)
+        self._patience = 0.5  # seconds for one solve, so that the budget is looked at
+        self._degrees = [self._lp.Constraint(1, 1) for _ in range(2 * graph.size - 2)]
+        self._rows: list[pywraplp.Constraint] = []
+        self._columns: list[pywraplp.Variable] = []
+        self._tails = self._heads = self._idle = np.zeros(0, dtype=np.int64)
+        self._listed = np.zeros_like(graph.arcs)
+        self._cuts = Cuts.none(graph.size)
+        self._values: list[float] = []
+        order = incumbent(self._progress)[1]
+        arcs = cheapest(prices.best.reduced, _FIRST_ARCS)
+        arcs[order[:-1], order[1:]] = True  # so that the LP always has a solution
+        self._add_arcs(arcs & graph.arcs)
+
+    def tighten(self) -> None:
+        """One round: solve, prove a bound, then add cuts and arcs, or set `converged`."""
+        size = self._graph.size
+        self._lp.SetTimeLimit(max(1, int(1000 * min(self._budget.remaining(), self._patience))))
+        if self._lp.Solve() != pywraplp.Solver.OPTIMAL:
+            self._patience *= 2
+            self.converged = self._patience > 10
+            return
+        response = linear_solver_pb2.MPSolutionResponse()
+        self._lp.FillSolutionResponseProto(response)
+        flow, duals = np.array(response.variable_value), np.array(response.dual_value) * self._unit
+        self.flow[self._tails, self._heads] = flow
+        leave, enter = np.append(duals[: size - 1], 0), np.append(0, duals[size - 1 : 2 * size - 2])
+        weights = np.maximum(duals[2 * size - 2 :], 0)
+        self._idle = np.where(weights > 0, 0, self._idle + 1)
+        self._prices.offer(price(self._graph, self._budget.exhausted, self._cuts, weights, enter))
+        if self._budget.exhausted():
+            return
+
+        grain = self._unit / 2**30
+        charges = self._cuts.charges((weights / grain).astype(np.int64)) * grain
+        reduced = self._graph.cost - leave[:, None] - enter - charges
+        wanted = self._graph.arcs & ~self._listed & (reduced < -1e-6 * self._unit)
+        self._values.append(response.objective_value * self._unit)
+        cuts = Cuts.none(size)
+        if not self._stalled():
+            cuts = self._separator.violated(self._tails, self._heads, flow, _CUTS_PER_ROUND)
+        self.converged = not (len(cuts.tails) or wanted.any())
+        self._add_cuts(cuts)
+        self._add_arcs(wanted & cheapest(np.where(wanted, reduced, 0), 2))
+
+    def _stalled(self) -> bool:
+        """Whether the last rounds closed next to nothing of the gap."""
+        if len(self._values) <= _STALL_ROUNDS:
+            return False
+        now, then = self._values[-1], self._values[-1 - _STALL_ROUNDS]
+        gap = min(incumbent(self._progress)[0] - now, 0.05 * now)
+        return abs(now - then) < 0.005 * gap
+
+    def _add_arcs(self, arcs: Relation) -> None:
+        tails, heads = np.nonzero(arcs)
+        size, objective = self._graph.size, self._lp.Objective()
+        crossings = self._cuts.crossings(tails, heads).T
+        for tail, head, crossed in zip(tails.tolist(), heads.tolist(), crossings, strict=True):
+            column = self._lp.NumVar(0, self._lp.infinity(), "")
+            objective.SetCoefficient(column, self._graph.cost[tail, head] / self._unit)
+            self._degrees[tail].SetCoefficient(column, 1)
+            self._degrees[size - 2 + head].SetCoefficient(column, 1)
+            for row in np.flatnonzero(crossed).tolist():
+                self._rows[row].SetCoefficient(column, 1)
+            self._columns.append(column)
+        self._tails, self._heads = np.append(self._tails, tails), np.append(self._heads, heads)
+        self._listed |= arcs
+
+    def _add_cuts(self, cuts: Cuts) -> None:
+        count, known = len(cuts.tails), len(self._rows)
+        spare = np.flatnonzero(self._idle >= _IDLE_ROUNDS)
+        spare = spare[np.argsort(-self._idle[spare])][:count]
+        fresh = count - len(spare)
+        self._rows += [self._lp.Constraint() for _ in range(fresh)]
+        slots = np.append(spare, known + np.arange(fresh))
+        holder = np.arange(known + fresh)
+        holder[slots] = known + np.arange(count)
+        self._cuts = self._cuts.joined(cuts).take(holder)
+        self._idle = np.append(self._idle, np.zeros(count, dtype=np.int64))[holder]
+        crossings = cuts.crossings(self._tails, self._heads)
+        for slot, demand, crossed in zip(slots, cuts.demands.tolist(), crossings, strict=True):
+            row = self._rows[slot]
+            row.Clear()
+            row.SetBounds(demand, self._lp.infinity())
+            for column in np.flatnonzero(crossed).tolist():
+                row.SetCoefficient(self._columns[column], 1)

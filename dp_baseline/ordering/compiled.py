@@ -1,0 +1,81 @@
+"""The tuned handwritten solver: a layered DP, helped by local search and branch and bound."""
+
+from dp_baseline.ordering import dense
+from dp_baseline.ordering.annealing import annealing
+from dp_baseline.ordering.branching import branching
+from dp_baseline.ordering.lagrangian import lagrangian
+from dp_baseline.ordering.sharing import Task, share_time
+from dp_baseline.ordering.widening import Widening
+from problems.budget import Budget
+from problems.ordering.graph import Graph
+from problems.ordering.instance import Ordering
+from problems.ordering.opening import BYTES_PER_CELL, opening
+from problems.ordering.prices import BestPrices
+from problems.result import Result
+
+OPTIONS = {"dense": True, "cuts": True, "annealing": True, "branching": True, "lookahead": True}
+
+MOST_NODES_FOR_CUTS = 1000  # beyond this, one assignment problem takes too long for a step
+_RESIDENT_MB = 350  # Python with its libraries loaded
+
+
+def solve(instance: Ordering, budget: Budget) -> Result:
+    start = begin(instance, budget)
+    if isinstance(start, Result):
+        return start
+    return finish(searches(*start, budget), budget)
+
+
+def begin(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPrices]:
+    """The dense DP's proof where its table fits, else the common opening."""
+    if {**OPTIONS, **budget.options}["dense"] and dense.fits(instance):
+        result = dense.solve(instance, budget)
+        if result.proved:
+            return result
+    return opening(instance, budget)
+
+
+def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
+    """The handwritten searches, each with the share of time that the instance's features earn."""
+    options, progress, size = {**OPTIONS, **budget.options}, budget.progress, graph.size
+    assignment = prices.assignment
+    spare = (budget.memory_mb - _RESIDENT_MB << 20) - BYTES_PER_CELL * size**2
+    memory = max(spare, budget.memory_mb << 16)
+    tasks = Widening(graph, prices, progress, memory * 9 // 10, options["lookahead"]).tasks()
+
+    def annealing_share(seconds: float) -> float:
+        """Local search has found what it will after a time that grows with the size."""
+        return 1 / (1 + seconds / (size / 80) ** 3)
+
+    def branching_share(seconds: float) -> float:
+        if (progress.objective or 0) <= 1.01 * assignment.bound:
+            return 0.5
+        return 0.5 / (1 + seconds / (0.02 + (size / 1000) ** 2)) ** 2
+
+    if options["annealing"]:
+        for walker in range(max(1, budget.threads - 2)):
+            steps = annealing(graph, assignment, progress, budget.seed + walker)
+            tasks.insert(walker, Task(steps, annealing_share, may_prove=False))
+    if options["branching"] and graph.before[1:-1, 1:-1].sum() <= 2 * size:
+        steps = branching(graph, assignment, progress, memory // 10)
+        tasks.append(Task(steps, branching_share, may_prove=False))
+    if options["cuts"] and size <= MOST_NODES_FOR_CUTS:
+        steps = lagrangian(graph, prices, budget)
+        tasks.append(Task(steps, pricing_share, may_prove=False, charged=head_start(graph)))
+    return tasks
+
+
+def pricing_share(seconds: float) -> float:
+    """Prices come first, as every later state gains by them, but their returns diminish."""
+    return 2 / (1 + seconds) ** 2
+
+
+def head_start(graph: Graph) -> float:
+    """The seconds that the DP has before pricing starts: enough to end a tight instance."""
+    return graph.size / 1000
+
+
+def finish(tasks: list[Task], budget: Budget) -> Result:
+    """Run the tasks. If they end with time to spare and no proof, memory was what ran out."""
+    share_time(tasks, budget)
+    return budget.result(None if budget.exhausted() else "memory")

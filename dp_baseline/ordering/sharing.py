@@ -1,0 +1,70 @@
+"""Several searches on a few threads, each with a share of the time that may change as it goes."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from problems.budget import Budget
+
+_TURN_SECONDS = 0.01
+
+
+@dataclass(eq=False)
+class Task:
+    steps: Iterator[None]
+    share: Callable[[float], float]  # given the seconds it has had; at 0 it waits
+    may_prove: bool = True  # whether it would end in a proof, given the time
+    seconds: float = 0.0
+    charged: float = 0.0  # its seconds, each divided by its share at the time; the least goes next
+
+
+def share_time(tasks: list[Task], budget: Budget) -> None:
+    """Run until the budget is exhausted, or it has no end and no task left may bring a proof."""
+    waiting, unfinished = list(tasks), list(tasks)
+    lock, abort = threading.Lock(), threading.Event()
+
+    def over() -> bool:
+        hopeless = budget.time_limit == float("inf") and not any(t.may_prove for t in unfinished)
+        return abort.is_set() or hopeless or not unfinished or budget.exhausted()
+
+    def take() -> tuple[Task, float] | None:
+        with lock:
+            shares = {task: task.share(task.seconds) for task in waiting}
+            ready = [task for task in waiting if shares[task] > 0]
+            if not ready:
+                return None
+            chosen = min(ready, key=lambda task: task.charged)
+            waiting.remove(chosen)
+            for task in waiting:  # waiting earns no credit
+                task.charged = max(task.charged, chosen.charged)
+            return chosen, shares[chosen]
+
+    def work() -> None:
+        try:
+            while not over():
+                if turn := take():
+                    run(*turn)
+                else:
+                    time.sleep(_TURN_SECONDS)
+        finally:
+            abort.set()
+
+    def run(task: Task, share: float) -> None:
+        started = budget.progress.elapsed()
+        for _ in task.steps:
+            spent = budget.progress.elapsed() - started
+            if spent > _TURN_SECONDS or over():
+                task.seconds, task.charged = task.seconds + spent, task.charged + spent / share
+                with lock:
+                    waiting.append(task)
+                return
+        unfinished.remove(task)
+
+    threads = min(budget.threads, len(tasks))
+    with ThreadPoolExecutor(threads) as pool:
+        others = [pool.submit(work) for _ in range(threads - 1)]
+        work()
+    for other in others:
+        other.result()
