@@ -55,7 +55,7 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
     provenance = [[key, value] for key, value in _flatten(manifest.get("provenance", {}))]
     return Document(
         title=str(manifest.get("name") or "Experiment"),
-        overview=_overview(frame),
+        overview=f"{manifest.get('description') or ''} {_overview(frame)}".strip(),
         contradictions=judged.contradictions,
         warnings=list(_warnings(frame, groups, manifest.get("runs"))),
         sections=sections,

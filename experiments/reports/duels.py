@@ -1,7 +1,7 @@
 """Two solvers compared on the instances that both ran."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from experiments.reports.runs import Floats
 from experiments.reports.statistics import Estimate, log_seconds, mean_interval
 
 MOST_STEPS = 16  # an axis with more values is cut into ranges
+MOST_CELLS_ACROSS = 10
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,13 @@ class Stretch:
     duel: Duel
 
 
+@dataclass(frozen=True)
+class Cell:
+    column: Step
+    row: Step
+    duel: Duel
+
+
 def duel(group: Group, solver: str, baseline: str, error_rate: float = 0.05) -> Duel:
     both = _both_ran(group, solver, baseline)
     ours, theirs = group.solved[solver][both], group.solved[baseline][both]
@@ -101,7 +109,20 @@ def steps(values: Floats, most: int = MOST_STEPS) -> list[Step]:
     return [Step(r[0], r[-1], (values >= r[0]) & (values <= r[-1])) for r in ranges]
 
 
-def stretches(group: Group, axis: str, sides: dict[str, list[str]]) -> list[Stretch]:
+def cells(group: Group, across: str, up: str) -> list[Cell]:
+    """The main contest at each combination of two axes that has instances."""
+    rivals = group.rivals().values()
+    columns, rows = (steps(group.axes[axis], MOST_CELLS_ACROSS) for axis in (across, up))
+    return [
+        Cell(column, row, duel_of_best(group.where(members), *rivals))
+        for column, row in product(columns, rows)
+        if (members := column.members & row.members).any()
+    ]
+
+
+def stretches(
+    group: Group, axis: str, sides: dict[str, list[str]], error_rate: float = 0.05
+) -> list[Stretch]:
     """Who of two sides leads along an axis. Steps at which neither proves anything are left out.
 
     The data choose where a stretch ends, so its error rate is divided by the number of steps.
@@ -119,7 +140,7 @@ def stretches(group: Group, axis: str, sides: dict[str, list[str]]) -> list[Stre
     for name, entries in groupby(led, key=lambda entry: entry[0]):
         joined = [step for _, step in entries]
         part = group.where(np.logical_or.reduce([step.members for step in joined]))
-        result = duel_of_best(part, a, b, error_rate=0.05 / len(all_steps))
+        result = duel_of_best(part, a, b, error_rate=error_rate / len(all_steps))
         ahead = name_a if result.baseline in a else name_b
         found.append(
             Stretch(joined[0].first, joined[-1].last, ahead if result.decided else name, result)

@@ -1,15 +1,13 @@
 """Sentences computed from the data: who wins where, by how much, and how surely."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from experiments.reports.duels import Duel, Stretch, difference, duel_of_best, stretches
+from experiments.reports.courses import courses
+from experiments.reports.duels import Duel, difference, duel_of_best
 from experiments.reports.groups import COMBINED, Group
 from experiments.reports.statistics import shifted_geometric_mean
-from experiments.reports.wording import counted, duration, interval, number, percent, rounded, span
+from experiments.reports.wording import comparison, counted, duration, number, percent
 
-_QUALIFIER = {"=": "", "≥": "at least ", "≤": "at most ", "~": ""}
 _MOST_NAMED = 5
 
 
@@ -20,12 +18,9 @@ def findings(group: Group) -> list[str]:
         return [_alone(group), *_records_broken(group)]
     main = group.rivals()
     result = duel_of_best(group, *main.values())
-    courses = {axis: stretches(group, axis, main) for axis in group.axes}
+    turns, others = courses(group)
     # An average over a range in which the winner changes says little, so that change leads.
-    turning = [axis for axis, found in courses.items() if _changes(found)]
-    sentences = [_course(axis, courses[axis]) for axis in turning]
-    sentences.append(_contest(group, result, sides, pooled=bool(turning)))
-    sentences += [_course(axis, found) for axis, found in courses.items() if axis not in turning]
+    sentences = [*turns, _contest(group, result, sides, pooled=bool(turns)), *others]
     sentences += _quality(group, result)
 
     contenders = [solver for solvers in main.values() for solver in solvers]
@@ -38,7 +33,7 @@ def findings(group: Group) -> list[str]:
     if combined:
         against = duel_of_best(group, combined, pure)
         sentences.append(f"Combined against the best single approach: {_speed(group, against)}.")
-    return [sentence for sentence in sentences if sentence] + _records_broken(group)
+    return sentences + _records_broken(group)
 
 
 def _by_approach(group: Group, sides: dict[str, list[str]]) -> bool:
@@ -64,7 +59,7 @@ def _contest(group: Group, result: Duel, sides: dict[str, list[str]], pooled: bo
     elif result.split:
         head = f"No overall winner between {ahead} and {behind}"
     elif result.ratio.has_interval and result.any_proof:
-        head = f"In time, a tie between {ahead} and {behind}"
+        head = f"A tie between {ahead} and {behind}"
     else:
         head = f"Cannot tell {ahead} from {behind} by time"
     return f"{head}: {_speed(group, result)}."
@@ -79,7 +74,7 @@ def _speed(group: Group, result: Duel) -> str:
         return (
             f"neither {fast} nor {slow} proves any of {counted(result.ratio.instances, 'instance')}"
         )
-    words = _factor(result, "95% interval")
+    words = comparison(result, "95% interval")
     if result.censoring != "=":
         words += (
             f", with unproved runs charged the time limit; {fast} proves "
@@ -88,18 +83,6 @@ def _speed(group: Group, result: Duel) -> str:
         if not result.decided and difference(group, "solved", fast, slow).excludes(0):
             words += ", a difference beyond chance"
     return words
-
-
-def _factor(result: Duel, interval_name: str) -> str:
-    fast, slow, ratio = result.baseline, result.solver, result.ratio
-    instances = counted(ratio.instances, "instance")
-    factor = f"{_QUALIFIER[result.censoring]}{rounded(ratio.value)} times as fast as {slow}"
-    support = f"{interval_name} {interval(ratio)}; {instances}"
-    if ratio.excludes(1.0):
-        return f"{fast} is {factor} ({support})"
-    if ratio.has_interval:
-        return f"{fast} and {slow} tie (speed ratio {rounded(ratio.value)}, {support})"
-    return f"{fast} was {factor} ({instances}, too few to name a winner)"
 
 
 def _quality(group: Group, result: Duel) -> list[str]:
@@ -123,43 +106,6 @@ def _quality(group: Group, result: Duel) -> list[str]:
         f"Their mean primal gaps are {means[0]} and "
         f"{means[1]}: {verdict}."
     ]
-
-
-def _changes(found: list[Stretch]) -> list[tuple[Stretch, Stretch]]:
-    """Where one side's win is followed by the other's."""
-    won = [stretch for stretch in found if stretch.duel.decided]
-    return [(a, b) for a, b in pairwise(won) if a.leader != b.leader]
-
-
-def _course(axis: str, found: list[Stretch]) -> str:
-    if not found:
-        return ""
-    if len(found) == 1:
-        only = found[0]
-        return (
-            f"Along {axis} the lead never changes: {only.leader} is ahead at every step "
-            f"with a proof, {span(only.first, only.last)}."
-        )
-    if changes := _changes(found):
-        places = ", and ".join(
-            f"from {a.leader} to {b.leader} between {number(a.last)} and {number(b.first)}"
-            for a, b in changes
-        )
-        head = f"Along {axis} the winner changes {places}"
-    elif len(found) == 2:
-        a, b = found
-        head = (
-            f"Along {axis} the lead passes from {a.leader} to {b.leader} between {number(a.last)} "
-            f"and {number(b.first)}, but the data do not establish a change of winner"
-        )
-    else:
-        head = (
-            f"Along {axis} the lead changes {len(found) - 1} times, "
-            "but the data do not establish a change of winner"
-        )
-    shown = [stretch for stretch in found if len(found) <= 3 or stretch.duel.decided]
-    parts = [f"At {span(s.first, s.last)}, {_factor(s.duel, 'interval')}." for s in shown]
-    return " ".join([f"{head}.", *parts])
 
 
 def _records_broken(group: Group) -> list[str]:

@@ -16,7 +16,7 @@ from experiments.reports.wording import counted, duration, rounded
 
 THRESHOLD = 1.8  # the median ratio that counts as slower on a steady machine
 MOST_DRIFT = 1.35  # how far a slower machine can raise it; the product must stay well below 3
-_UNWITNESSED_CROWDING = 1.35
+_UNWITNESSED_CROWDING = 1.25
 _TIME_SLICE = 0.002  # seconds: a shorter run is seldom made to wait
 _LEAST_WALL_RATIO = 1.2  # more CPU time in the same wall time is no slowdown
 _NOTICEABLE = 0.1  # seconds: more than a few turns of the scheduler
@@ -108,7 +108,8 @@ def _own_ratios(part: list[Timing], crowdings: list[float]) -> Floats:
     wall = new / (old * relief)
     excused = np.where(new_cpu >= _TIME_SLICE, max(*crowdings, _UNWITNESSED_CROWDING), 1.0)
     cpu = np.where(wall > _LEAST_WALL_RATIO, new_cpu / old_cpu, wall)
-    ratios: Floats = np.maximum(cpu, wall / excused)
+    faster_machine = np.clip(cpu, 1 / MOST_DRIFT, 1.0)  # must not hide a new wait
+    ratios: Floats = np.maximum(cpu, wall / excused / faster_machine)
     return ratios
 
 

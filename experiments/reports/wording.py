@@ -7,6 +7,7 @@ from experiments.reports.statistics import Estimate
 
 NONE = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"
+_QUALIFIER = {"=": "", "≥": "at least ", "≤": "at most ", "~": ""}
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -58,6 +59,19 @@ def factor(duel: Duel, digits: int = 3) -> str:
     if not duel.any_proof:
         return NONE
     return f"{duel.censoring.strip('=')}{rounded(duel.ratio.value, digits)}{TIMES}"
+
+
+def comparison(duel: Duel, interval_name: str) -> str:
+    """A clause on a duel whose baseline leads."""
+    fast, slow, ratio = duel.baseline, duel.solver, duel.ratio
+    instances = counted(ratio.instances, "instance")
+    lead = f"{_QUALIFIER[duel.censoring]}{rounded(ratio.value)} times as fast as {slow}"
+    support = f"{interval_name} {interval(ratio)}; {instances}"
+    if ratio.excludes(1.0):
+        return f"{fast} is {lead} ({support}){' but has fewer proofs' if duel.split else ''}"
+    if ratio.has_interval:
+        return f"{fast} and {slow} tie in time (ratio {rounded(ratio.value)}, {support})"
+    return f"{fast} was {lead} ({instances}, too few to name a winner)"
 
 
 def verdict(duel: Duel) -> str:

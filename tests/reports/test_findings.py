@@ -23,7 +23,7 @@ def test_best_of_each_approach_lead_whatever_auto_and_peers_do():
 
 def test_noise_is_a_tie():
     same = dict.fromkeys(["cpsat", "compiled"], lambda size, density: 0.1)
-    assert "a tie between" in told(sweep(same, noise=0.5))[0]
+    assert "A tie between" in told(sweep(same, noise=0.5))[0]
 
 
 def test_noise_seldom_makes_the_winner_change():
@@ -92,3 +92,12 @@ def test_details_on_which_solvers_agree_are_axes():
         for k, solver in enumerate(["compiled", "cpsat"], 1)
     ]
     assert list(group_of(records).axes) == ["size", "nullity"]
+
+
+def test_change_that_pooling_hides_is_found_with_the_other_parameter_held():
+    times = CROSSING | {
+        "compiled": lambda size, density: 1.0 if size > 14 and not density else 1e-3
+    }
+    sentences = told(sweep(times, densities=(0, 0.5, 1)))
+    assert sentences[0].startswith("Where density is 0, along size the winner changes")
+    assert any("CP-SAT is ahead in 4 (at 16 and 0;" in sentence for sentence in sentences)

@@ -47,10 +47,15 @@ def styles(solvers: Iterable[str]) -> dict[str, Style]:
     """Styles for the solvers of a report. Two that share a colour differ in marker and dashes."""
     chosen: dict[str, Style] = {}
     for solver in sorted(set(solvers)):
-        wish = _BUILT_IN[solver][1] if solver in _BUILT_IN else int(digest(solver)[:8], 16)
+        wish = _BUILT_IN[solver][1] if solver in _BUILT_IN else _spare_shape(solver)
         options = [
             Style(colour(solver), _MARKERS[shape % len(_MARKERS)], _DASHES[shape % len(_DASHES)])
             for shape in range(wish, wish + len(_MARKERS))
         ]
         chosen[solver] = next((s for s in options if s not in chosen.values()), options[0])
     return chosen
+
+
+def _spare_shape(solver: str) -> int:
+    """Any but the first three, which nearly every plot already uses."""
+    return 3 + int(digest(solver)[:8], 16) % (len(_MARKERS) - 3)

@@ -1,7 +1,6 @@
 """Who wins at each combination of two swept parameters."""
 
 from collections.abc import Mapping
-from itertools import product
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -9,29 +8,26 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from experiments.reports.duels import Duel, duel_of_best, steps
+from experiments.reports.duels import MOST_CELLS_ACROSS, Duel, cells, steps
 from experiments.reports.groups import Group
 from experiments.reports.plots import canvas
 from experiments.reports.plots.canvas import GREY, Plot
 from experiments.reports.plots.style import Style
 from experiments.reports.wording import TIMES, factor, number
 
-_MOST_CELLS_ACROSS = 10
 _PALE = 0.22
 _NO_PROOF = "#eeeeee"
 
 
 def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) -> Plot:
     figure, (axes,) = canvas.canvas()
-    sides = group.rivals()
-    columns, rows = (steps(group.axes[name], _MOST_CELLS_ACROSS) for name in (across, up))
+    columns, rows = (steps(group.axes[name], MOST_CELLS_ACROSS) for name in (across, up))
+    x, y = ({step.first: place for place, step in enumerate(cuts)} for cuts in (columns, rows))
     size = 9 if len(columns) <= 6 else 7
-    results = []
-    for (x, column), (y, row) in product(enumerate(columns), enumerate(rows)):
-        members = column.members & row.members
-        if members.any():
-            results.append(duel_of_best(group.where(members), *sides.values()))
-            _cell(axes, x, y, results[-1], styles[results[-1].baseline], size)
+    found = cells(group, across, up)
+    for cell in found:
+        style = styles[cell.duel.baseline]
+        _cell(axes, x[cell.column.first], y[cell.row.first], cell.duel, style, size)
 
     for axis, cuts in ((axes.xaxis, columns), (axes.yaxis, rows)):
         names = [number(c.first) + ("" if c.first == c.last else "+") for c in cuts]
@@ -42,12 +38,12 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
 
     keys: list[tuple[str, Artist]] = [
         (solver, Line2D([], [], **styles[solver].line(linestyle="", markersize=9)))
-        for solver in sorted({result.baseline for result in results if result.any_proof})
+        for solver in sorted({cell.duel.baseline for cell in found if cell.duel.any_proof})
     ]
     keys += [("a win", Patch(color=GREY)), ("ahead, but no win", Patch(color=GREY, alpha=_PALE))]
     canvas.finish(figure, keys)
     caption = (
-        "{} against {}. ".format(*sides)
+        "{} against {}. ".format(*group.rivals())
         + "Each cell has the colour and marker of the solver that is ahead, and its factor over "
         "the best of the other side. A full colour is a win: the 95% interval excludes 1. A pale "
         "one is a tie, has too few instances to tell, or is faster with fewer proofs. "
