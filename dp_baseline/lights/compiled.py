@@ -11,13 +11,13 @@ from dp_baseline.lights.blocks import bound_by_blocks
 from dp_baseline.lights.decoding import Decoder
 from dp_baseline.lights.subcubes import SubcubeSearch
 from dp_baseline.lights.subspaces import DIRECT_DIMENSION, dives, symmetric_points
-from dp_baseline.lights.symmetry import Symmetries
 from dp_baseline.lights.syndromes import SyndromeSearch
 from dp_baseline.lights.task import Steps, Task, Workshop
 from dp_baseline.lights.walsh import MAX_DIMENSION, minimum
 from problems.budget import Budget
 from problems.lights.instance import Board, Puzzle
 from problems.lights.reduction import Ledger, solve_reduced
+from problems.lights.symmetry import Symmetries
 from problems.result import Result
 
 _HORIZON_SECONDS = 86_400  # an exact search that needs longer is out of reach, whatever the limit

@@ -27,7 +27,7 @@ def _enter(
 
     Returns how many were looked at, and how many rows are left to hold.
     """
-    work, free = 0, len(held) - np.count_nonzero(held)
+    work, free = 0, len(held) - int(held.sum())
     for index, column in enumerate(columns):
         if work > _WORK_PER_STEP or free == 0:
             return index, free

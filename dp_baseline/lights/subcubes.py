@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dp_baseline.lights.blocks import cost_table
-from dp_baseline.lights.task import Steps, Symmetry, Task
+from dp_baseline.lights.task import Steps, Task
 from dp_baseline.lights.walsh import CACHED_BITS, Transform, linear_map, units
 from problems.lights.elimination import Words
 from problems.lights.lattices import independent, lattices
 from problems.lights.parts import Part, packed
+from problems.lights.symmetry import Symmetry
 
 _MAX_BLOCK_RANK = 23
 _BYTES_PER_SUBCUBE = 64  # the tables of four blocks
@@ -143,7 +144,8 @@ class SubcubeSearch:
 
 def _whole_orbits(task: Task) -> list[int]:
     """A few terms that the symmetries only permute, so that they also permute the subcubes."""
-    part, terms = task.part, []
+    part = task.part
+    terms: list[int] = []
     rank = min(_ORBIT_RANK, part.dimension - CACHED_BITS) if task.symmetries else 0
     for term in range(len(part.forms)):
         if len(independent(part, terms, part.dimension)) >= rank:

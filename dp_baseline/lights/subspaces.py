@@ -44,7 +44,7 @@ def dives(task: Task) -> Steps:
             costs = cost_table(alone)
             place = min(len(costs), rng.geometric(0.1)) - 1
             chosen = rng.choice(np.flatnonzero(costs <= np.partition(costs, place)[place]))
-            # `alone` lifts past `part` into the task's space, where the forms are the original ones.
+            # `alone` lifts past `part` into the task's space, where the original forms hold.
             point = alone.lift(2 * int(chosen) + 1) | 1
             terms = independent(part, blocks[index], dimension - _DIVE_DIMENSION)
             held = [part.forms[term] ^ value(task.part.forms[term], point) for term in terms]

@@ -9,11 +9,10 @@ import numpy as np
 
 from problems.budget import Budget
 from problems.lights.parts import Part, unit_axes
+from problems.lights.symmetry import Symmetry
 
 # A search is a generator that pauses every few milliseconds. Its driver watches the clock.
 Steps: TypeAlias = Iterator[None]
-# Term g has at the image of a point the value that term symmetry[g] has at the point.
-Symmetry: TypeAlias = list[int]
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")

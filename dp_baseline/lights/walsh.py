@@ -112,9 +112,8 @@ class Transform:
         """The cost of every point of the subcube at the origin; index bit i is `inner[i]`."""
         table = self._table()
         _best_score(self._forms, self._rows, self._waves, np.ones(1, np.uint64), table)
-        costs = np.subtract(self._total, table.ravel()[: 1 << len(self._inner)], dtype=np.int32)
-        costs >>= 1
-        return costs
+        scores = table.ravel()[: 1 << len(self._inner)].astype(np.int32)
+        return (self._total - scores) >> 1
 
     def _table(self) -> NDArray[Any]:
         """Its rows start on cache lines."""

@@ -1,4 +1,4 @@
-"""The default for lights is the handwritten solver: CP-SAT adds nothing to it on any known family."""
+"""The default for lights is the handwritten solver."""
 
 from dp_baseline.lights.compiled import solve
 

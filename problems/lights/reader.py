@@ -148,7 +148,7 @@ def _stated_size(lines: list[_Line]) -> tuple[int, int] | None:
     first = _cells(lines[0].text)
     second = _cells(lines[1].text) if len(lines) > 1 else ""
     could_be_row = not (first + second).strip("01_") and (not match[2] or len(first) == 2)
-    if could_be_row and (len(second) == len(first) or len(second) != size[1]):
+    if could_be_row and (len(second) in (0, len(first)) or len(second) != size[1]):
         return None
     check_board_size(*size, lines[0].number)
     return size

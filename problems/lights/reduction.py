@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from problems.lights.coset import Coset
 from problems.lights.elimination import Echelon, HaltedError, poll, words_for
 from problems.lights.instance import Bits, Board, Puzzle, Wiring
 from problems.lights.systems import ChasedBoard, WiredSystem
-from problems.lights.writer import refutation
+from problems.lights.writer import marked, refutation
 from problems.result import Result, Stopped, unsupported
 
 _BYTES_PER_CELL = 18  # the board, its chased copy, a word of values and a group
@@ -37,6 +36,12 @@ class Ledger:
     def prove(self, part: int, bound: int) -> None:
         with self._lock:
             self.bounds[part] = max(self.bounds[part], bound)
+
+    def prove_together(self, parts: list[int], bound: int) -> None:
+        """Note a bound on the sum of these parts. No part's minimum exceeds its cost so far."""
+        slack = sum(self.costs[part] for part in parts) - bound
+        for part in parts:
+            self.prove(part, self.costs[part] - slack)
 
     def closed(self, part: int) -> bool:
         return self.bounds[part] >= self.costs[part]
@@ -71,28 +76,31 @@ def solve_reduced(
             f"eliminating {system.unknowns:,} unknowns needs {(needed >> 20) + 1:,} MB, "
             f"more than the budget of {budget.memory_mb:,} MB"
         )
-    details = {}
     try:
         echelon = Echelon(system.rows(budget), system.unknowns, budget)
-        details["nullity"] = echelon.nullity
         if not echelon.solvable:
             lights = _certificate(puzzle, system, echelon, budget)
             budget.progress.mark_built()
             return refutation(puzzle, lights, echelon.nullity)
-        coset = Coset(puzzle, system, echelon, budget)
     except HaltedError:
-        return replace(budget.result(), details=details)
-    ledger = Ledger(coset, budget)
-    budget.progress.mark_built()
-    stopped = None
-    if coset.parts:
+        return budget.result()
+    if echelon.nullity:
         budget.progress.prove(_counting_bound(puzzle))
-        stopped = search(ledger, budget)
+    try:
+        ledger = Ledger(Coset(puzzle, system, echelon, budget), budget)
+    except HaltedError:  # any solution is better than none
+        presses = system.presses(echelon.solution(1), np.uint8).view(np.bool_)
+        budget.progress.offer(int(np.count_nonzero(presses)), {"presses": marked(puzzle, presses)})
+        return budget.result(nullity=echelon.nullity)
+    budget.progress.mark_built()
+    stopped = search(ledger, budget) if ledger.coset.parts else None
     ledger.publish(final=True)
-    if not coset.complete and not budget.exhausted():
-        reason = "the null space is too large to hold, so only a subspace was searched"
-        return budget.result("memory", reason, **details)
-    return budget.result(stopped, nullity=coset.nullity)
+    reason = (
+        "a part of the null space is too large for this solver" if stopped == "unsupported" else ""
+    )
+    if not ledger.coset.complete and not budget.exhausted():
+        stopped, reason = "memory", "the null space is too large to hold; a subspace was searched"
+    return budget.result(stopped, reason, nullity=echelon.nullity)
 
 
 def _counting_bound(puzzle: Puzzle) -> int:

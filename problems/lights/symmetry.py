@@ -2,13 +2,16 @@
 
 from functools import cached_property
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 
-from dp_baseline.lights.task import Symmetry
 from problems.lights.coset import Coset
 from problems.lights.instance import Board
 from problems.lights.parts import Part
+
+# Term g has at the image of a point the value that term symmetry[g] has at the point.
+Symmetry: TypeAlias = list[int]
 
 
 class Symmetries:

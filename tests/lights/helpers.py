@@ -1,0 +1,82 @@
+"""Strategies, and brute force to hold the clever code against."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from hypothesis import strategies as st
+
+from dp_baseline.lights.task import Task, Workshop
+from experiments.solving import verify
+from problems.budget import Budget
+from problems.lights import generate
+from problems.lights.instance import Board, Wiring
+from problems.lights.parts import Part, split, unit_axes
+from problems.lights.reduction import solve_reduced
+from problems.lights.symmetry import Symmetries
+
+POOL = ThreadPoolExecutor(3)
+seeds = st.integers(0, 2**32)
+
+
+@st.composite
+def boards(draw, side=4):
+    rng = np.random.default_rng(draw(seeds))
+    board = generate(
+        draw(seeds),
+        rows=int(rng.integers(1, side + 1)),
+        columns=int(rng.integers(1, side + 1)),
+        pattern=draw(st.sampled_from(["solvable", "random", "all-on"])),
+        torus=draw(st.booleans()),
+        holes=draw(st.sampled_from([0.0, 0.15, 0.4])),
+    )
+    target = (rng.random(board.shape) < draw(st.sampled_from([0, 0.5]))) & board.cells
+    return Board(board.lit ^ target, board.cells, target, board.torus)
+
+
+@st.composite
+def wirings(draw):
+    count = draw(st.integers(1, 7))
+    lights = st.frozensets(st.integers(0, count - 1))
+    switches = draw(st.lists(lights.map(sorted).map(tuple), max_size=11))
+    return Wiring(count, draw(lights), tuple(switches), draw(lights))
+
+
+puzzles = boards() | wirings()
+
+
+def random_part(seed, dimension, terms, max_weight=3):
+    """The largest independent part of some random terms."""
+    rng = np.random.default_rng(seed)
+    forms = [1 << position | int(rng.integers(2)) for position in range(1, dimension + 1)]
+    forms += rng.integers(2, 2 << dimension, terms).tolist()
+    weights = rng.integers(1, max_weight + 1, len(forms)).tolist()
+    return split(Part(forms, weights, list(range(len(forms))), unit_axes(dimension)))[1][-1]
+
+
+def all_costs(part):
+    points = 2 * np.arange(1 << part.dimension) + 1
+    costs = np.zeros(len(points), np.int64)
+    for form, weight in zip(part.forms, part.weights, strict=True):
+        costs += weight * (np.bitwise_count(points & form) & 1).astype(np.int64)
+    return costs
+
+
+def task_for(part, threads=1, width=0, symmetries=()):
+    shop = Workshop(Budget(threads=threads), POOL, np.random.default_rng(0), width)
+    return Task(part, shop, symmetries)
+
+
+def board_task(board, threads=1):
+    """The task of a board's largest part."""
+    cosets = []
+    solve_reduced(board, Budget(), lambda ledger, _: cosets.append(ledger.coset))
+    part = cosets[0].parts[-1]
+    return task_for(part, threads, board.shape[1], Symmetries(cosets[0]).of(part))
+
+
+def checked(solver, puzzle, **limits):
+    """A solver's result, once the checker has no objection."""
+    result = solver.solve(puzzle, Budget(**limits))
+    verdict, rule = verify("lights", puzzle, result)
+    assert verdict != "invalid", rule
+    return result

@@ -1,0 +1,140 @@
+import csv
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cp_models.lights import strong, textbook
+from dp_baseline.lights import bfs, compiled, quick, reference
+from problems.lights import coset, generate, parse
+from problems.lights.instance import Board, Wiring
+from problems.lights.wires import as_wiring
+from tests.lights.helpers import boards, checked, puzzles, seeds
+
+
+def answer(result):
+    assert result.proved
+    return result.objective
+
+
+@settings(max_examples=120)
+@given(puzzles)
+def test_every_solver_takes_every_form(puzzle):
+    results = {s: checked(s, puzzle) for s in (bfs, reference, quick, compiled, textbook, strong)}
+    assert len({answer(result) for result in results.values()}) == 1
+    assert len({results[s].details["nullity"] for s in (quick, compiled, strong)}) == 1
+    if results[bfs].status == "infeasible":
+        assert all(results[solver].certificate for solver in (quick, compiled, strong))
+
+
+@settings(max_examples=120)
+@given(boards(side=24))
+def test_chasing_agrees_with_elimination_of_the_whole_board(board):
+    chased = checked(compiled, board)
+    assert answer(chased) == answer(checked(compiled, as_wiring(board)))
+    if quick.fits(board):
+        plain = checked(quick, board)
+        assert (answer(plain), plain.details) == (answer(chased), chased.details)
+
+
+@pytest.mark.parametrize("off", [None, *strong.OPTIONS])
+def test_no_strengthening_changes_an_answer(off):
+    for puzzle in [
+        *(generate(0, size=size, pattern="all-on") for size in (4, 9, 11, 16)),
+        generate(0, size=6, torus=True, pattern="all-on"),
+        generate(1, size=16),
+        generate(1, size=30, holes=0.35),
+        generate(1, lights=14, nullity=12),
+    ]:
+        result = checked(strong, puzzle, options={off: False} if off else {})
+        assert answer(result) == answer(checked(compiled, puzzle))
+
+
+@settings(max_examples=12)
+@given(seeds, st.sampled_from([np.transpose, np.fliplr, np.flip]), st.integers(1, 2))
+def test_the_model_breaks_symmetry_without_loss(seed, motion, threads):
+    lit = generate(seed, size=16).lit
+    board = Board.plain(~(lit ^ motion(lit)))
+    assert answer(checked(strong, board, threads=threads)) == answer(checked(quick, board))
+
+
+def test_the_model_proves_19_by_19():
+    assert answer(checked(strong, generate(0, size=19, pattern="all-on"))) == 141
+
+
+def test_published_square_boards(shared):
+    with (shared / "lights" / "square_boards.csv").open() as table:
+        for row in csv.DictReader(table):
+            size = int(row["n"])
+            for torus, column in ((False, "nullity"), (True, "torus_nullity")):
+                assert nullity_of(size, torus) == int(row[column]), (size, torus)
+            if row["all_on_minimum"]:
+                result = checked(compiled, generate(0, size=size, pattern="all-on"), threads=2)
+                assert answer(result) == int(row["all_on_minimum"]), size
+
+
+def nullity_of(size, torus):
+    """Random lights are unsolvable where the nullity is large, so nothing is searched."""
+    board = generate(0, size=size, torus=torus, pattern="random")
+    return checked(compiled, board).details["nullity"]
+
+
+@pytest.mark.parametrize("solver", [reference, quick, compiled])
+def test_published_levels(shared, solver):
+    with (shared / "lights" / "levels_5x5.csv").open() as table:
+        for row in csv.DictReader(table):
+            found = answer(checked(solver, parse(row["board"].replace("/", "\n").encode())))
+            assert (-1 if found is None else found) == int(row["minimum"])
+
+
+def test_independent_parts_add_up():
+    one = generate(2, size=39)
+    cells = np.ones((39, 119), bool)
+    cells[:, [39, 79]] = False
+    gap = np.zeros((39, 1), bool)
+    three = Board(np.hstack([one.lit, gap, one.lit, gap, one.lit]), cells, cells & False)
+    result = checked(compiled, three)
+    assert (answer(result), result.details["nullity"]) == (3 * answer(checked(compiled, one)), 96)
+
+
+def test_a_large_board_with_weights_beyond_16_bits():
+    board = generate(1, size=994)
+    result, turned = checked(compiled, board), checked(compiled, Board.plain(board.lit.T))
+    assert result.details["nullity"] > 0 and answer(result) == answer(turned)
+
+
+def test_a_light_scramble_is_proved_despite_a_huge_null_space():
+    wiring = as_wiring(generate(0, size=79))
+    lit = np.zeros(79 * 79, bool)
+    for switch in np.random.default_rng(0).choice(79 * 79, 150, replace=False):
+        lit[list(wiring.switches[switch])] ^= True
+    assert answer(checked(compiled, Board.plain(lit.reshape(79, 79)))) == 150
+
+
+def test_many_switches_on_few_lights():
+    wiring = generate(1, lights=13, nullity=90)
+    assert answer(checked(compiled, wiring)) == answer(checked(bfs, wiring))
+
+
+@pytest.mark.parametrize("solver", [compiled, strong])
+def test_out_of_reach_gives_a_solution_and_a_bound_in_time(solver):
+    started = time.perf_counter()
+    result = checked(solver, generate(0, size=79, pattern="all-on"), time_limit=0.5)
+    assert (result.status, result.stopped) == ("feasible", "time")
+    assert result.details["nullity"] == 64 and 79 * 79 / 5 <= result.bound < result.objective
+    assert time.perf_counter() - started < 10
+
+
+def test_a_null_space_that_cannot_be_held_is_never_called_optimal(monkeypatch):
+    monkeypatch.setattr(coset, "_MAX_GROUPS", 50)
+    result = checked(compiled, generate(0, size=19, pattern="all-on"))
+    assert (result.status, result.stopped) == ("feasible", "memory")
+    assert result.bound <= 141 <= result.objective
+
+
+@pytest.mark.parametrize("solver", [bfs, reference, compiled, textbook, strong])
+def test_what_is_too_large_is_refused(solver):
+    result = checked(solver, Wiring(10**6, frozenset(), ((0,),) * 100_000))
+    assert (result.status, result.stopped) == ("unknown", "unsupported") and result.reason
