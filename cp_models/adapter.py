@@ -40,7 +40,7 @@ def solve_model(
 
     def prove(bound: float) -> None:
         if math.isfinite(bound) and abs(bound) < 2**53:
-            whole = math.ceil(bound - 1e-6 - abs(bound) * 1e-15)
+            whole = math.ceil(bound - 1e-6)  # objectives are whole, and exact as floats below 2**53
             progress.prove(whole if cutoff is None else min(whole, cutoff))
 
     solver = _configured_solver(budget, defaults or {})

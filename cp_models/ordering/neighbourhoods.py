@@ -9,9 +9,14 @@ from problems.ordering.graph import Graph, Integers, Order, incumbent
 from problems.ordering.precedence import Relation, transitive, usable_arcs
 from problems.ordering.prices import Prices, cheapest, price
 
-_SECONDS_EACH = 0.15
+_SECONDS_EACH = 0.12
 _ARCS_PER_PIECE = 7
-_PARAMETERS = {"cp_model_presolve": False, "cp_model_probing_level": 0, "symmetry_level": 0}
+_PARAMETERS = {
+    "linearization_level": 2,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+}
 
 
 class Neighbourhoods:
@@ -37,7 +42,7 @@ class Neighbourhoods:
 
     def _window(self, order: Order, count: int, prices: Prices) -> Integers:
         """Consecutive arcs, each named by the position of its tail."""
-        start = self._random.integers(-count // 2, len(order) - count // 2)
+        start = int(self._random.integers(-count // 2, len(order) - count // 2))
         return np.arange(count) + min(max(start, 0), len(order) - 1 - count)
 
     def _cluster(self, order: Order, count: int, prices: Prices) -> Integers:

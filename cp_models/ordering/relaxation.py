@@ -26,7 +26,9 @@ class Relaxation:
         self.flow = np.zeros((graph.size, graph.size))
         self._graph, self._progress, self._budget = graph, budget.progress, budget
         self._separator = Separator(graph, budget.seed, budget.exhausted)
-        self._unit = max(1.0, incumbent(self._progress)[0] / graph.size)  # keeps costs near 1
+        # The LP sees what the assignment prices leave of the costs, scaled to be near 1.
+        self._base = prices.assignment
+        self._unit = max(1.0, (incumbent(self._progress)[0] - self._base.bound) / graph.size)
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         self._lp.SetSolverSpecificParametersAsString(_WARM_STARTS)
         self._patience = 0.5  # seconds for one solve, so that the budget is looked at
@@ -57,15 +59,16 @@ class Relaxation:
         leave, enter = np.append(duals[: size - 1], 0), np.append(0, duals[size - 1 : 2 * size - 2])
         weights = np.maximum(duals[2 * size - 2 :], 0)
         self._idle = np.where(weights > 0, 0, self._idle + 1)
-        self._prices.offer(price(self._graph, self._budget.exhausted, self._cuts, weights, enter))
+        guess = self._base.enter + enter
+        self._prices.offer(price(self._graph, self._budget.exhausted, self._cuts, weights, guess))
         if self._budget.exhausted():
             return
 
         grain = self._unit / 2**30
         charges = self._cuts.charges((weights / grain).astype(np.int64)) * grain
-        reduced = self._graph.cost - leave[:, None] - enter - charges
+        reduced = self._base.reduced - leave[:, None] - enter - charges
         wanted = self._graph.arcs & ~self._listed & (reduced < -1e-6 * self._unit)
-        self._values.append(response.objective_value * self._unit)
+        self._values.append(self._base.bound + response.objective_value * self._unit)
         cuts = Cuts.none(size)
         if not self._stalled():
             cuts = self._separator.violated(self._tails, self._heads, flow, _CUTS_PER_ROUND)
@@ -87,7 +90,7 @@ class Relaxation:
         crossings = self._cuts.crossings(tails, heads).T
         for tail, head, crossed in zip(tails.tolist(), heads.tolist(), crossings, strict=True):
             column = self._lp.NumVar(0, self._lp.infinity(), "")
-            objective.SetCoefficient(column, self._graph.cost[tail, head] / self._unit)
+            objective.SetCoefficient(column, self._base.reduced[tail, head] / self._unit)
             self._degrees[tail].SetCoefficient(column, 1)
             self._degrees[size - 2 + head].SetCoefficient(column, 1)
             for row in np.flatnonzero(crossed).tolist():

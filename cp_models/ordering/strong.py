@@ -18,6 +18,7 @@ from problems.result import Result
 OPTIONS = {"cuts": True, "arc_fixing": True, "order_literals": True, "lns": True}
 
 _MOST_CLAUSES = 80_000  # of order literals; beyond this, positions are the lighter encoding
+_FEWEST_NODES_FOR_LNS = 20
 _BYTES_PER_ARC = 20_000
 _PARAMETERS = {
     "linearization_level": 2,
@@ -41,9 +42,10 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     neighbourhoods = Neighbourhoods(graph, budget.seed)
     most_arcs = max(3000, 8 * graph.size) if options["arc_fixing"] else graph.size**2
     for attempt in count():
-        seconds = min(budget.remaining(), 30.0 * 4**attempt)
-        if options["lns"]:
-            neighbourhoods.improve(prices, budget.slice(0.4 * seconds), 12 << attempt)
+        # A brief first attempt spares easy instances the wait for a good incumbent.
+        seconds = min(budget.remaining(), 8.0 * 4**attempt if attempt else 0.7)
+        if options["lns"] and graph.size > _FEWEST_NODES_FOR_LNS:
+            neighbourhoods.improve(prices, budget.slice(0.4 * seconds), 2 + 30 * attempt**2)
         if budget.exhausted():
             break
         phase = budget.slice(seconds)

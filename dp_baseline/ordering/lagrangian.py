@@ -23,27 +23,28 @@ _STEPS_PER_ROUND = 60
 _CUTS_PER_ROUND = 20
 _MEMORY = 0.96  # of the moving average
 _STALL_ROUNDS = 15
-_RESOLUTION = 2**20  # an average arc costs this much in the assignment problems
+_RESOLUTION = 2**20  # the gap to the incumbent is this many units for each node
 
 
 def lagrangian(graph: Graph, prices: BestPrices, budget: Budget) -> Iterator[None]:
     """Offer better prices until they stall. The weights only suggest them: `price` proves them."""
-    unit = max(1, incumbent(budget.progress)[0]) / graph.size / _RESOLUTION
-    cost = np.where(graph.arcs, np.minimum(graph.cost / unit, 2**44).astype(np.int64), ABSENT)
+    base = prices.assignment
+    unit = max(1, incumbent(budget.progress)[0] - base.bound) / graph.size / _RESOLUTION
+    cost = np.where(graph.arcs, np.minimum(base.reduced / unit, 2**44).astype(np.int64), ABSENT)
     cost[-1, 0] = 0
     volume, separator = _Volume(cost), Separator(graph, budget.seed, budget.exhausted)
     values: list[float] = []
     while True:
         yield
-        target = incumbent(budget.progress)[0] / unit
+        target = (incumbent(budget.progress)[0] - base.bound) / unit
         volume.renew_cuts(separator)
         for _ in range(_STEPS_PER_ROUND):
             yield
             volume.step(target)
-        weights, enter = volume.weights * unit, volume.state[ENTER] * unit
+        weights, enter = volume.weights * unit, base.enter + volume.state[ENTER] * unit
         prices.offer(price(graph, budget.exhausted, volume.cuts, weights, enter))
         values.append(volume.value)
-        gap = min(target - volume.value, 0.05 * target)
+        gap = min(target - volume.value, 0.05 * (target + base.bound / unit))
         if len(values) > _STALL_ROUNDS and volume.value - values[-_STALL_ROUNDS] <= 0.01 * gap:
             return
 

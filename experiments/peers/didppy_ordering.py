@@ -16,6 +16,7 @@ import numpy as np
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
 from problems.ordering.precedence import closure, contradiction, usable_arcs
+from problems.panels.compiled_walks import COMPILED
 from problems.panels.reduction import solve_as_ordering
 from problems.result import Result, optimal, unsupported
 
@@ -47,7 +48,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
 
 
 def solve_panels(plant: Any, budget: Budget) -> Result:
-    return solve_as_ordering(plant, budget, solve)
+    return solve_as_ordering(plant, budget, solve, COMPILED)
 
 
 def _model(instance: Ordering) -> Any:

@@ -26,6 +26,7 @@ class Prices:
 
     scale: int
     node_total: int
+    enter: Integers  # the price of entering each node
     shifted: Integers  # cost less the prices of leaving and entering; ABSENT without an arc
     reduced: Integers  # less the weights of the crossed cuts too
     cuts: Cuts
@@ -116,4 +117,4 @@ def price(
         raise ArithmeticError("the prices exceed the cost of an arc")
     node_total = sum(leave[:-1].tolist()) + sum(arrive[1:].tolist())
     shifted = np.where(graph.arcs, reduced + charges, ABSENT) if len(whole) else reduced
-    return Prices(scale, node_total, shifted, reduced, cuts, whole)
+    return Prices(scale, node_total, arrive, shifted, reduced, cuts, whole)

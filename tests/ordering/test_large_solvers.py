@@ -1,0 +1,107 @@
+"""The three tuned solvers whole, past the sizes of the dense DP."""
+
+import csv
+import threading
+import time
+
+import pytest
+
+from dp_baseline.ordering import dense
+from dp_baseline.ordering.sharing import Task, share_time
+from experiments.registry import load_solver
+from experiments.solving import timed_solve, verify
+from problems.budget import Budget, Progress
+from problems.ordering import PROBLEM
+from problems.reading import read_instance
+from tests.ordering.brute_force import COST_KINDS, awkward
+
+TUNED = ["compiled", "cpsat", "auto"]
+
+
+def solved(name, instance, **limits):
+    solver = load_solver("ordering", name)
+    result = timed_solve(solver, name, instance, Budget(**limits))
+    assert verify("ordering", instance, result) == ("valid", "")
+    return result
+
+
+@pytest.mark.parametrize("name", TUNED)
+@pytest.mark.parametrize("kind", COST_KINDS)
+def test_the_optimum_is_that_of_the_dense_dp(name, kind):
+    instance = awkward(7, 15, kind, 0.15)
+    result = solved(name, instance, time_limit=60, threads=2, options={"dense": False})
+    assert (result.status, result.objective) == (
+        "optimal",
+        dense.solve(instance, Budget()).objective,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [("compiled", option) for option in ("cuts", "annealing", "branching", "lookahead")]
+    + [("cpsat", option) for option in ("cuts", "arc_fixing", "order_literals", "lns")],
+)
+def test_each_part_can_be_switched_off(name, option):
+    instance = awkward(4, 14, "spread", 0.1)
+    result = solved(name, instance, time_limit=60, options={"dense": False, option: False})
+    assert (result.status, result.objective) == (
+        "optimal",
+        dense.solve(instance, Budget()).objective,
+    )
+
+
+@pytest.mark.parametrize("name", TUNED)
+@pytest.mark.parametrize("seconds", [0, 0.4])
+def test_a_stopped_run_has_a_solution_a_bound_and_a_trace(name, seconds):
+    result = solved(
+        name, PROBLEM.generate(1, nodes=150, density=0.01, max_cost=1000), time_limit=seconds
+    )
+    assert (result.status, result.stopped) == ("feasible", "time")
+    assert result.trace[-1][1:] == (result.objective, result.bound)
+    objectives = [point.objective for point in result.trace]
+    bounds = [point.bound for point in result.trace if point.bound is not None]
+    assert objectives == sorted(objectives, reverse=True)
+    assert bounds == sorted(bounds)
+
+
+@pytest.mark.parametrize("name", TUNED)
+def test_an_interrupt_ends_a_run_without_a_limit(name):
+    progress = Progress()
+    threading.Timer(0.3, setattr, (progress, "interrupted", True)).start()
+    instance = PROBLEM.generate(1, nodes=150, density=0.01, max_cost=1000)
+    assert solved(name, instance, progress=progress, threads=2).stopped == "interrupted"
+
+
+def test_without_memory_the_dp_stays_a_beam_and_says_so():
+    instance = PROBLEM.generate(1, nodes=80, density=0.03, max_cost=1000)
+    result = solved("compiled", instance, memory_mb=2, options={"cuts": False})
+    assert (result.status, result.stopped) == ("feasible", "memory")
+
+
+def test_a_failing_task_stops_the_others_and_is_raised():
+    def failing():
+        yield
+        raise ZeroDivisionError
+
+    endless = iter(lambda: time.sleep(0.001), 1)
+    with pytest.raises(ZeroDivisionError):
+        share_time([Task(endless, lambda _: 1), Task(failing(), lambda _: 1)], Budget(threads=2))
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("compiled", "tsplib/ft53.4"),
+        ("compiled", "soplib/R.200.1000.1"),
+        ("cpsat", "tsplib/ESC25"),
+        ("cpsat", "tsplib/rbg050c"),
+        ("auto", "tsplib/ESC78"),
+        ("auto", "tsplib/rbg048a"),
+        ("auto", "soplib/R.200.1000.30"),
+    ],
+)
+def test_published_optima(shared, name, path):
+    with (shared / "sop/best_known.csv").open() as table:
+        known = {row["name"]: int(row["upper"]) for row in csv.DictReader(table)}
+    result = solved(name, read_instance("ordering", shared / f"sop/{path}.sop"), time_limit=120)
+    assert (result.status, result.objective) == ("optimal", known[path.split("/")[1]])
