@@ -48,10 +48,10 @@ _SHARE_FOR_CORES = 0.8
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
-    return solve_reduced(puzzle, budget, _search_parts)
+    return solve_reduced(puzzle, budget, search_parts)
 
 
-def _search_parts(ledger: Ledger, budget: Budget) -> Stopped | None:
+def search_parts(ledger: Ledger, budget: Budget) -> Stopped | None:
     """Smallest part first. Each may use its share of the time left; a second pass uses the rest."""
     parts, modeller = ledger.coset.parts, _Modeller(ledger, {**OPTIONS, **budget.options})
     ledger.publish()

@@ -27,18 +27,20 @@ _RIVAL_SHARE = 0.5  # where few terms are not coordinates, decoding often has th
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
-    return solve_reduced(puzzle, budget, _search_parts)
+    return solve_reduced(puzzle, budget, search_parts)
 
 
-def _search_parts(ledger: Ledger, budget: Budget) -> None:
+def search_parts(ledger: Ledger, budget: Budget) -> None:
     """Finish the small parts at once, and let the others take turns."""
     large = []
     for index, part in enumerate(ledger.coset.parts):
         if budget.exhausted():
             return
+        if ledger.closed(index):
+            continue
         if part.dimension > DIRECT_DIMENSION:
             large.append(index)
-        elif not ledger.closed(index):
+        else:
             cost, point = minimum(part)
             ledger.offer(index, point)
             ledger.prove(index, cost)
@@ -53,6 +55,8 @@ def _search_parts(ledger: Ledger, budget: Budget) -> None:
         for index in large:
             part = ledger.coset.parts[index]
             task = Task(part, shop, symmetries.of(part))
+            task.offer(ledger.costs[index], ledger.points[index])
+            task.prove(ledger.bounds[index])
             turns.append((index, task, _search(task)))
         while turns and not budget.exhausted():
             index, task, steps = turn = turns.popleft()

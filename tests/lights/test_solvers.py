@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cp_models.lights import strong, textbook
 from dp_baseline.lights import bfs, compiled, quick, reference
+from experiments.auto import lights as auto
 from problems.lights import coset, generate, parse
 from problems.lights.instance import Board, Wiring
 from problems.lights.wires import as_wiring
@@ -138,3 +139,12 @@ def test_a_null_space_that_cannot_be_held_is_never_called_optimal(monkeypatch):
 def test_what_is_too_large_is_refused(solver):
     result = checked(solver, Wiring(10**6, frozenset(), ((0,),) * 100_000))
     assert (result.status, result.stopped) == ("unknown", "unsupported") and result.reason
+
+
+def test_auto_hands_a_wiring_from_one_solver_to_the_other(monkeypatch):
+    wiring = generate(1, lights=30, nullity=26)
+    expected = answer(checked(compiled, wiring))
+    monkeypatch.setattr(auto, "_FIRST_TURN_SECONDS", 0)
+    for seconds in (0.02, 30):
+        monkeypatch.setattr(auto, "_CPSAT_TURN_SECONDS", seconds)
+        assert answer(checked(auto, wiring)) == expected
