@@ -39,13 +39,14 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     """The handwritten searches, each with the share of time that the instance's features earn."""
     options, progress, size = {**OPTIONS, **budget.options}, budget.progress, graph.size
     assignment = prices.assignment
+    freedom = 1 - 2 * int(graph.before.sum()) / (size * (size - 1))  # the share of unordered pairs
     spare = (budget.memory_mb - _RESIDENT_MB << 20) - BYTES_PER_CELL * size**2
     memory = max(spare, budget.memory_mb << 16)
     tasks = Widening(graph, prices, progress, memory * 9 // 10, options["lookahead"]).tasks()
 
     def annealing_share(seconds: float) -> float:
         """Local search has found what it will after a time that grows with the size."""
-        return 1 / (1 + seconds / (size / 80) ** 3)
+        return min(1.0, 0.05 + 10 * freedom) / (1 + seconds / (size / 80) ** 3)
 
     def branching_share(seconds: float) -> float:
         if (progress.objective or 0) <= 1.01 * assignment.bound:

@@ -15,7 +15,7 @@ from problems.jit import kernel, lowest_bit, step
 from problems.ordering.assignment import ABSENT
 from problems.ordering.graph import Integers
 
-ONE = np.uint64(1)
+ONE, _BYTE = np.uint64(1), np.uint64(255)
 _STRANDED = 1 << 48  # stands in for "no arc left"; small enough to add up over all nodes
 
 
@@ -43,7 +43,7 @@ class Candidates(NamedTuple):
 
 
 _I8, _I4, _I2, _U8 = numba.int64[::1], numba.int32[::1], numba.int16[::1], numba.uint64[::1]
-_WORDS = numba.uint64[:, ::1]
+_WORDS, _BYTES = numba.uint64[:, ::1], numba.uint64[:, :, ::1]
 _TABLES = numba.types.NamedTuple(
     [
         numba.int64[:, ::1],
@@ -52,7 +52,8 @@ _TABLES = numba.types.NamedTuple(
         _WORDS,
         LISTS_TYPE,
         _U8,
-        _WORDS,
+        _BYTES,
+        _BYTES,
         _WORDS,
         _WORDS,
         _I8,
@@ -66,7 +67,7 @@ _INT = numba.int64
 
 @step
 def holds(words: Words, node: int) -> bool:
-    return bool((words[node >> 6] >> np.uint64(node & 63)) & ONE)
+    return bool((words[np.uint64(node) >> np.uint64(6)] >> np.uint64(node & 63)) & ONE)
 
 
 @step
@@ -87,11 +88,10 @@ def classify_cuts(tables: Tables, visited: Words, unbegun: Words, underway: Word
     owed = 0
     for word in range(len(unbegun)):
         waiting = ended = np.uint64(0)
-        for node in range(len(tables.keys)):
-            if holds(visited, node):
-                ended |= tables.sink_of[node, word]
-            else:
-                waiting |= tables.source_of[node, word]
+        for byte in range(tables.sinks_among.shape[1]):
+            nodes = (visited[byte >> 3] >> np.uint64(8 * (byte & 7))) & _BYTE
+            ended |= tables.sinks_among[word, byte, nodes]
+            waiting |= tables.sources_among[word, byte, nodes ^ _BYTE]
         unbegun[word], underway[word] = waiting & ~ended, ~waiting & ~ended
         owed += weight_of(unbegun[word], word, tables.weights)
     return owed
@@ -99,39 +99,42 @@ def classify_cuts(tables: Tables, visited: Words, unbegun: Words, underway: Word
 
 @step
 def cheapest_entries(
-    arcs: Lists, visited: Words, nodes: Integers, entry: Integers
+    arcs: Lists, visited: Words, watched: Words, entry: Integers
 ) -> tuple[int, int]:
     """Set `entry` to the least reduced cost from an unvisited node; return its sum and maximum."""
     total = largest = 0
-    for node in nodes:
-        least = 0
-        if not holds(visited, node):
-            least = _STRANDED
+    for word in range(len(visited)):
+        nodes = watched[word] & ~visited[word]
+        while nodes:
+            node, least = 64 * word + lowest_bit(nodes), _STRANDED
+            nodes &= nodes - ONE
             for arc in range(arcs.first[node], arcs.first[node + 1]):
-                if not holds(visited, arcs.node[arc]):
-                    least = min(least, arcs.value[arc])
+                if not holds(visited, arcs.node[np.uint64(arc)]):
+                    least = min(least, arcs.value[np.uint64(arc)])
                     break
-        entry[node] = least
-        total, largest = total + least, max(largest, least)
+            entry[np.uint64(node)] = least
+            total, largest = total + least, max(largest, least)
     return total, largest
 
 
 @step
 def cheapest_exits(
-    arcs: Lists, visited: Words, nodes: Integers, entry: Integers, largest: int
+    arcs: Lists, visited: Words, watched: Words, entry: Integers, largest: int
 ) -> int:
     """The sum, over unvisited nodes, of the least reduced cost out that `entry` left uncounted."""
     total = 0
-    for node in nodes:
-        if holds(visited, node):
-            continue
-        least = _STRANDED
-        for arc in range(arcs.first[node], arcs.first[node + 1]):
-            if least == 0 or arcs.value[arc] - largest >= least:
-                break
-            if not holds(visited, arcs.node[arc]):
-                least = min(least, max(0, arcs.value[arc] - entry[arcs.node[arc]]))
-        total += least
+    for word in range(len(visited)):
+        nodes = watched[word] & ~visited[word]
+        while nodes:
+            node, least = 64 * word + lowest_bit(nodes), _STRANDED
+            nodes &= nodes - ONE
+            for arc in range(arcs.first[node], arcs.first[node + 1]):
+                head, reduced = arcs.node[np.uint64(arc)], arcs.value[np.uint64(arc)]
+                left_over = reduced - entry[np.uint64(head)]
+                least = min(least, _STRANDED if holds(visited, head) else left_over)
+                if (least <= 0) | (reduced - largest >= least):
+                    break
+            total += max(0, least)
     return total
 
 
@@ -159,12 +162,12 @@ def relax_arcs(tables: Tables, layer: Layer, group: int, limit: int, scratch: In
     return count
 
 
-@kernel((_TABLES, _LAYER, _I8, _I8, _CANDIDATES, _INT, _INT, _INT, _INT))
+@kernel((_TABLES, _LAYER, _U8, _U8, _CANDIDATES, _INT, _INT, _INT, _INT))
 def extend(
     tables: Tables,
     layer: Layer,
-    watch_entries: Integers,
-    watch_exits: Integers,
+    watch_entries: Words,
+    watch_exits: Words,
     out: Candidates,
     count: int,
     start: int,
@@ -179,7 +182,7 @@ def extend(
     scratch = np.full((4, size), ABSENT, dtype=np.int64)
     reached, best, parent, entry = scratch[0], scratch[1], scratch[2], scratch[3]
     entry[:] = 0
-    unbegun = np.empty(tables.source_of.shape[1], dtype=np.uint64)
+    unbegun = np.empty(len(tables.sinks_among), dtype=np.uint64)
     underway = np.empty_like(unbegun)
     for group in range(start, stop):
         if count + size > len(out.cost):

@@ -76,13 +76,14 @@ class LayeredSearch:
         self._backward = backward
         arcs = graph.arcs & prices.arcs_below(incumbent(progress)[0])
         self._tables = build_tables(graph, prices, arcs, backward)
-        earliest, self._latest = position_windows(graph.before.T if backward else graph.before)
+        earliest, _ = position_windows(graph.before.T if backward else graph.before)
         self._origin, goal = (graph.size - 1, 0) if backward else (0, graph.size - 1)
-        self._entry_from = _first_disturbed(self._tables.incoming, earliest)
-        self._exit_from = _first_disturbed(self._tables.outgoing, earliest)
-        self._exit_from[goal] = graph.size
-        if not lookahead:
-            self._entry_from[:] = self._exit_from[:] = graph.size
+        # At each depth, the nodes whose cheapest arc in, or out, may have been taken from them.
+        depths = np.arange(graph.size)[:, None] * lookahead
+        entries = _first_disturbed(self._tables.incoming, earliest) < depths
+        exits = _first_disturbed(self._tables.outgoing, earliest) < depths
+        exits[:, goal] = False
+        self._entries, self._exits = bit_rows(entries), bit_rows(exits)
 
     def widest(self, memory_bytes: int) -> int:
         """The greatest width whose two layers, candidates and hash table fit in two thirds."""
@@ -138,9 +139,7 @@ class LayeredSearch:
         self, layer: Layer, depth: int, found: Candidates, width: int
     ) -> Generator[None, None, tuple[int, int | None]]:
         """Fill `found` with the best `width` successors; return how many, and the least one cut."""
-        unvisited = self._latest >= depth
-        entries = np.flatnonzero(unvisited & (self._entry_from < depth))
-        exits = np.flatnonzero(unvisited & (self._exit_from < depth))
+        entries, exits = self._entries[depth], self._exits[depth]
         sets, size = len(layer.first) - 1, self._graph.size
         group, count, limit, cut_at = 0, 0, self._limit(), None
         while group < sets:

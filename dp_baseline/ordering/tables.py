@@ -33,8 +33,9 @@ class Tables(NamedTuple):
     predecessors: Words  # immediate ones
     successors: Lists
     keys: Words  # a set's hash is the exclusive or of its nodes' keys
-    source_of: Words  # for each node, the cuts' stretches in which it has this role
-    sink_of: Words
+    sources_among: Words  # [word, byte, its value]: the stretches with a source among 8 nodes
+    sinks_among: Words
+    sink_of: Words  # for each node, the cuts' stretches in which it has this role
     tail_of: Words
     weights: Integers
 
@@ -73,8 +74,19 @@ def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -
         bit_rows(immediate.T),
         sorted_lists(immediate),
         np.random.default_rng(0).integers(0, 2**64, graph.size, dtype=np.uint64),
-        bit_rows(sources.T),
+        _by_bytes(bit_rows(sources.T)),
+        _by_bytes(bit_rows(sinks.T)),
         bit_rows(sinks.T),
         bit_rows((tails | sources).T),
         prices.weights[cut],
     )
+
+
+def _by_bytes(rows: Words) -> Words:
+    """The union of the rows of each subset of each eight consecutive nodes."""
+    nodes, words = rows.shape
+    eights = np.pad(rows, ((0, -nodes % 8), (0, 0))).T.reshape(words, -(-nodes // 8), 8)
+    unions = np.zeros((*eights.shape[:2], 1), dtype=np.uint64)
+    for bit in range(8):
+        unions = np.concatenate([unions, unions | eights[:, :, bit, None]], axis=2)
+    return np.ascontiguousarray(unions)

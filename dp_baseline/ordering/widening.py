@@ -65,4 +65,4 @@ class Widening:
         (own_cut, own_bound), (other_cut, other_bound) = own[max(widths)], other[max(widths)]
         objective = self._progress.objective or 0
         behind = (objective - own_bound) * own_cut > (objective - other_bound) * other_cut
-        return 0.5 if seconds < 0.2 else 0.1 if behind else 1.0
+        return 0.5 if seconds < 0.2 else 0.2 if behind else 1.0

@@ -6,6 +6,7 @@ node prices are then computed exactly, so a poor weight can weaken the bound but
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class Prices:
     cuts: Cuts
     weights: Integers
 
-    @property
+    @cached_property
     def total(self) -> int:
         return self.node_total + int(self.weights @ self.cuts.demands)
 
