@@ -35,12 +35,20 @@ def _highest_bit(word: np.uint64) -> int:
     return position
 
 
-@kernel("i8(u8[:, ::1], i8[::1], i8)")
-def _triangulate(rows: Words, pivot_row: NDArray[np.int64], start: int) -> int:
+@step
+def _add(row: Words, other: Words) -> None:
+    for word in range(len(row)):
+        row[word] ^= other[word]
+
+
+@kernel("i8(u8[:, ::1], i8[::1], i8[::1], i8)")
+def _triangulate(
+    rows: Words, pivot_row: NDArray[np.int64], gap_end: NDArray[np.int64], start: int
+) -> int:
     """Reduce rows from `start` on, for a short while; return the first one left to do.
 
-    Invariant: row pivot_row[b] has highest bit b. Chased equations seldom share their highest
-    bit, so most need few steps.
+    Invariant: row pivot_row[b] has highest bit b, and its words from 1 to before gap_end[b] are 0.
+    Among many holes, equations are local and that gap is most of the row.
     """
     work = 0
     for index in range(start, len(rows)):
@@ -55,31 +63,42 @@ def _triangulate(rows: Words, pivot_row: NDArray[np.int64], start: int) -> int:
             bit = 64 * top + _highest_bit(row[top])
             if pivot_row[bit] < 0:
                 pivot_row[bit] = index
+                while gap_end[bit] < top and row[gap_end[bit]] == 0:
+                    gap_end[bit] += 1
                 break
-            other = pivot_row[bit]
-            for word in range(top + 1):
-                row[word] ^= rows[other, word]
-            work += top + 16
+            other, first = rows[pivot_row[bit]], gap_end[bit]
+            row[0] ^= other[0]
+            _add(row[first : top + 1], other[first : top + 1])
+            work += top - first + 16
     return len(rows)
 
 
-@kernel("i8(u8[:, ::1], i8[::1], u8[::1], i8)")
-def _substitute(rows: Words, pivot_row: NDArray[np.int64], values: Words, start: int) -> int:
+@step
+def _selected(values: Words, first: int, word: np.uint64) -> np.uint64:
+    """The XOR of values[first + b] over the set bits b of `word`."""
+    total = np.uint64(0)
+    while word:
+        total ^= values[first + lowest_bit(word)]
+        word &= word - np.uint64(1)
+    return total
+
+
+@kernel("i8(u8[:, ::1], i8[::1], i8[::1], u8[::1], i8)")
+def _substitute(
+    rows: Words, pivot_row: NDArray[np.int64], gap_end: NDArray[np.int64], values: Words, start: int
+) -> int:
     """Give pivots from `start` on their values, for a short while; return the first one left."""
     work = 0
     for bit in range(start, len(values)):
         if work > _WORDS_BETWEEN_POLLS:
             return bit
         if pivot_row[bit] >= 0:
-            total = np.uint64(0)
-            for word in range(bit // 64 + 1):
-                rest = rows[pivot_row[bit], word]
-                while rest:
-                    total ^= values[64 * word + lowest_bit(rest)]  # its own value is still 0
-                    rest &= rest - np.uint64(1)
-                    work += 1
+            row = rows[pivot_row[bit]]
+            total = _selected(values, 0, row[0])  # the pivot's own value is still 0
+            for word in range(gap_end[bit], bit // 64 + 1):
+                total ^= _selected(values, 64 * word, row[word])
+                work += 16
             values[bit] = total
-            work += bit // 64
     return len(values)
 
 
@@ -92,8 +111,9 @@ class Echelon:
     def __init__(self, rows: Words, unknowns: int, budget: Budget) -> None:
         self._rows, self._budget = rows, budget
         self._pivot_row = np.full(unknowns + 1, -1, np.int64)
+        self._gap_end = np.ones_like(self._pivot_row)
         done = 0
-        while (done := _triangulate(rows, self._pivot_row, done)) < len(rows):
+        while (done := _triangulate(rows, self._pivot_row, self._gap_end, done)) < len(rows):
             poll(budget)
         self.solvable = bool(self._pivot_row[0] < 0)  # no row says 1 = 0
         self._pivot_row[0] = -1
@@ -115,8 +135,8 @@ class Echelon:
         return self._completed(values, interruptible=True)
 
     def _completed(self, values: Words, interruptible: bool) -> Words:
-        done = 0
-        while (done := _substitute(self._rows, self._pivot_row, values, done)) < len(values):
+        done, pivots = 0, (self._rows, self._pivot_row, self._gap_end)
+        while (done := _substitute(*pivots, values, done)) < len(values):
             if interruptible:
                 poll(self._budget)
         return values
