@@ -17,7 +17,9 @@ from experiments.reports.plots.style import Style, styles
 from experiments.reports.statistics import FEWEST_INSTANCES, RESAMPLES, SHIFT
 from experiments.reports.wording import counted, number
 
-MOST_GROUPS_WITH_FIGURES = 30
+MOST_GROUPS_WITH_FIGURES = 40
+_FEWEST_GROUPS_WITH_FIGURES = 10
+_RUNS_THAT_COST_A_GROUP = 3000  # so many take as long to read and judge as its figures to draw
 METHOD = [
     "The instance is the unit. Seeds and repeats of an instance are averaged first (times by their "
     "geometric mean), so a count may be a fraction.",
@@ -49,7 +51,7 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
     looks = styles(frame["solver"])
     names = file_names(group.name for group in groups)
     sections = [
-        _section(group, name, judged, looks if place < MOST_GROUPS_WITH_FIGURES else None)
+        _section(group, name, judged, looks if place < _groups_with_figures(frame) else None)
         for place, (group, name) in enumerate(zip(groups, names, strict=True))
     ]
     provenance = [[key, value] for key, value in _flatten(manifest.get("provenance", {}))]
@@ -62,6 +64,12 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
         method=METHOD,
         provenance=Table("provenance", "", ["Item", "Value"], provenance, frozenset({0, 1})),
     )
+
+
+def _groups_with_figures(frame: pd.DataFrame) -> int:
+    """Figures are the slow part of a report, so a very large experiment gets fewer."""
+    affordable = MOST_GROUPS_WITH_FIGURES - len(frame) // _RUNS_THAT_COST_A_GROUP
+    return min(MOST_GROUPS_WITH_FIGURES, max(affordable, _FEWEST_GROUPS_WITH_FIGURES))
 
 
 def _place_in(manifest: Mapping[str, Any]) -> Callable[[Group], int]:
@@ -141,8 +149,8 @@ def _warnings(frame: pd.DataFrame, groups: Sequence[Group], planned: object) -> 
             yield f"{group.name} mixes time limits, which its PAR2 and SGM reflect."
         if crashes := int((group.runs["stopped"] == "crashed").sum()):
             yield f"{group.name}: {counted(crashes, 'run')} crashed; records.jsonl has the causes."
-    if len(groups) > MOST_GROUPS_WITH_FIGURES:
-        yield f"Only the first {MOST_GROUPS_WITH_FIGURES} groups have figures."
+    if len(groups) > _groups_with_figures(frame):
+        yield f"Only the first {_groups_with_figures(frame)} groups have figures."
 
 
 def _flatten(value: object, key: str = "") -> Iterator[tuple[str, str]]:

@@ -20,7 +20,7 @@ def courses(group: Group) -> tuple[list[str], list[str]]:
     for axis in group.axes:
         if found := stretches(group, axis, group.rivals()):
             pooled = [other for other in group.swept if other != axis and axis in group.swept]
-            where = f"Along {axis}" + (f", over every {' and '.join(pooled)}," if pooled else "")
+            where = f"Along {axis}" + (f", with {' and '.join(pooled)} pooled," if pooled else "")
             (turns if _changes(found) else others).append(_course(where, found))
     if len(group.swept) > 1:
         within = list(_changes_within_slices(group))

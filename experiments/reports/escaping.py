@@ -6,9 +6,10 @@ from hashlib import sha256
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!@]|(?<=\w):(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_LATEX = {
+_DASH = "\N{EN DASH}"
+_LATEX_FORMS = {
     **{symbol: "\\" + symbol for symbol in "#$%&_{}"},
-    **{symbol: "{" + symbol + "}" for symbol in "[]*-'"},  # no row options and no ligatures
+    **{symbol: "{" + symbol + "}" for symbol in "[]*'"},  # no row options, no closing quotes
     "\\": r"\textbackslash{}",
     "~": r"$\sim$",
     "^": r"\textasciicircum{}",
@@ -20,9 +21,9 @@ _LATEX = {
     "≥": r"$\geq$",
     "≤": r"$\leq$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
-    "\N{EN DASH}": "--",
 }
-_LATEX_LETTERS = frozenset("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ")
+_LATEX = str.maketrans(_LATEX_FORMS)
+_NOT_IN_LATEX = re.compile(f"[^ -~À-ÏÑ-Ýß-ïñ-öø-ýÿ≥≤{_DASH}]")
 _NOT_TEXT_IN_A_SPREADSHEET = re.compile(r"\s*[=+\-@]|[\d.,/: %-]+([eE][+-]?\d+)?$")
 
 
@@ -48,11 +49,8 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     """Text that pdflatex sets without any package. Letters that it lacks become code points."""
-    spelt = (
-        c if c.isascii() or c in _LATEX or c in _LATEX_LETTERS else code_point(c)
-        for c in visible(text)
-    )
-    return "".join(_LATEX.get(c, c) for c in "".join(spelt))
+    spelt = _NOT_IN_LATEX.sub(lambda match: code_point(match[0]), visible(text))
+    return re.sub("-(?=-)", "-{}", spelt.translate(_LATEX)).replace(_DASH, "--")
 
 
 def spreadsheet(text: str) -> str:

@@ -74,7 +74,8 @@ class Group:
             gap = float(np.nanmean(self.measures["primal_gap"][solver]))
             return -round(proofs, 6), time, gap
 
-        return sorted(self.solvers if solvers is None else solvers, key=standing)
+        names = self.solvers if solvers is None else list(solvers)
+        return sorted(names, key=standing) if len(names) > 1 else names
 
     def sides(self) -> dict[str, list[str]]:
         """Who competes: the approaches, or the solvers where there is only one approach.

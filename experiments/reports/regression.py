@@ -20,6 +20,7 @@ from problems.errors import InputError
 
 # A proof that took more than the limit divided by this may miss the limit by noise alone.
 SAFE_MARGIN = 2.5
+_MOST_STARVED = 4.0  # a run that got less of the CPU widens the margin, but a hang must still fail
 # So many more of those proofs lost than won are no accident: five coin tosses agree 1 time in 32.
 _TOO_MANY_CLOSE_LOSSES = 5
 _NOTABLE_CROWDING = 1.5
@@ -77,14 +78,10 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
     regressions += filter(None, map(_changed_answer, pairs))
     notes = list(_differences(pairs))
 
-    crowded = {
-        solver: crowding([timing for timing in timings if timing.solver != solver])
-        for solver in {pair.key.solver for pair in pairs}
-    }
     close_calls: dict[str, list[int]] = defaultdict(list)  # for each solver: -1 lost, +1 won
     for pair in pairs:
         key, before, after = pair
-        if loss := _lost_proof(pair, SAFE_MARGIN * max(1.0, crowded[key.solver])):
+        if loss := _lost_proof(pair):
             regressions.append(loss)
         elif _always_proved(before) and not _ever_proved(after):
             close_calls[key.solver].append(-1)
@@ -141,7 +138,7 @@ def _changed_answer(pair: Pair) -> str:
     return ""
 
 
-def _lost_proof(pair: Pair, margin: float) -> str:
+def _lost_proof(pair: Pair) -> str:
     """A proof that OLD had every time, and that noise cannot have cost NEW."""
     key, before, after = pair
     if not _always_proved(before):
@@ -149,6 +146,7 @@ def _lost_proof(pair: Pair, margin: float) -> str:
     slowest = max(attempt.run.seconds for attempt in before)
     limit = before[0].run.time_limit
     failures = [attempt for attempt in after if attempt.outcome not in ("proved", "time", "wrong")]
+    margin = SAFE_MARGIN * min(max(_cpu_share(before) / _cpu_share(after), 1.0), _MOST_STARVED)
     had_room = slowest * margin <= limit or after[0].run.time_limit < limit
     if had_room:
         # One stalled repeat among good ones is noise; a seed that always fails is not.
@@ -191,6 +189,11 @@ def _differences(pairs: Sequence[Pair]) -> Iterator[str]:
         changes = ((getattr(a, setting), getattr(b, setting)) for a, b in shared)
         if change := next(((a, b) for a, b in changes if a != b), None):
             yield f"The runs differ in {setting}: {change[0]} in OLD, {change[1]} in NEW."
+
+
+def _cpu_share(attempts: list[Attempt]) -> float:
+    cpu, wall = np.sum([(a.run.cpu_seconds, a.run.seconds) for a in attempts], axis=0)
+    return max(float(cpu / max(wall, CLOCK_FLOOR)), 1e-9)
 
 
 def _always_proved(attempts: list[Attempt]) -> bool:

@@ -1,5 +1,6 @@
 """Writing a result folder's report."""
 
+import gc
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -34,7 +35,11 @@ def write_report(folder: str | PathLike[str]) -> Report:
     path = Path(folder)
     manifest = read_manifest(path)
     judged = judge(read_runs(path))
-    document = compose(judged, manifest)
+    gc.freeze()  # or each collection of Matplotlib's garbage would walk all the records
+    try:
+        document = compose(judged, manifest)
+    finally:
+        gc.unfreeze()
     files = {
         "report.html": formats.html(document).encode(),
         "report.md": formats.markdown(document).encode(),

@@ -1,10 +1,12 @@
 """Means and intervals over instances. Each argument holds one value for each instance."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 from experiments.reports.runs import Floats
@@ -14,6 +16,7 @@ CLOCK_FLOOR = 1e-6  # seconds; shorter times count as this, so that ratios stay 
 RESAMPLES = 2000
 FEWEST_INSTANCES = 5
 _DRAWS_AT_ONCE = 2_000_000
+_SMALL_SAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,20 @@ def log_seconds(seconds: ArrayLike) -> Floats:
 
 
 def _resampled_means(sample: Floats) -> Floats:
-    random = np.random.default_rng(0)
     n = len(sample)
+    batches = _kept_draws(n) if n <= _SMALL_SAMPLE else _draws(n)
+    return np.concatenate([sample[draws].mean(axis=1) for draws in batches])
+
+
+def _draws(n: int) -> Iterator[NDArray[np.int64]]:
+    """Rows of n indexes drawn with replacement, in batches that fit in memory."""
+    random = np.random.default_rng(0)
     batch = max(1, _DRAWS_AT_ONCE // n)
-    sizes = [min(batch, RESAMPLES - done) for done in range(0, RESAMPLES, batch)]
-    return np.concatenate([sample[random.integers(n, size=(k, n))].mean(axis=1) for k in sizes])
+    for done in range(0, RESAMPLES, batch):
+        yield random.integers(n, size=(min(batch, RESAMPLES - done), n))
+
+
+@lru_cache(maxsize=32)
+def _kept_draws(n: int) -> list[NDArray[np.int64]]:
+    """A sweep asks for thousands of intervals over samples of a few sizes."""
+    return list(_draws(n))

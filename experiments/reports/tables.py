@@ -60,9 +60,9 @@ def speed_table(group: Group, name: str) -> Table:
     note = f"A time ratio is the solver's time over that of {baseline}, paired by instance."
     if not group.runs["solved"].all():
         note += (
-            " Unproved runs are charged the time limit: ≥ or ≤ marks a bound, and ~ a ratio that"
+            " Unproved runs are charged the time limit: ≥ or ≤ marks a bound, and ~ a ratio with "
+            "such runs on both sides."
         )
-        note += " has such runs on both sides."
     return Table(f"{name}-speed", "Time to a proof", header, rows, frozenset({0, 1, 7, 8}), note)
 
 

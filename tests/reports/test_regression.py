@@ -149,3 +149,12 @@ def test_solver_that_sleeps_fails_though_its_cpu_time_is_unchanged(victim, old_c
     old, new = crowded(noisy(1), old_crowding), crowded(noisy(2), 3, [victim], shortest=0)
     (found,) = regressions(old, new)
     assert found.startswith(f"Slowdown: {victim} takes")
+
+
+@pytest.mark.parametrize(
+    ("old_seconds", "new_cpu", "lost"), [(3.0, 10.0, True), (3.0, 4.0, False), (0.5, 0.0, True)]
+)
+def test_time_out_that_was_starved_of_cpu_is_excused_but_a_hang_is_not(old_seconds, new_cpu, lost):
+    old = [proved("a", 1, old_seconds, cpu_seconds=old_seconds)]
+    found = regressions(old, [stopped("a", 1, cpu_seconds=new_cpu)])
+    assert any(line.startswith("Lost proof") for line in found) == lost
