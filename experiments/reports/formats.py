@@ -16,11 +16,15 @@ MOST_CONTRADICTIONS = 100
 
 def html(document: Document) -> str:
     """One file that needs no other, and no script."""
-    return _render("report.html.j2", document, escaping.visible, autoescape=True)
+    return _render("report.html.j2", escaping.visible, autoescape=True, report=document)
 
 
 def markdown(document: Document) -> str:
-    return _render("report.md.j2", document, escaping.markdown, autoescape=False)
+    return _render("report.md.j2", escaping.markdown, autoescape=False, report=document)
+
+
+def markdown_table(table: Table) -> str:
+    return _render("table.md.j2", escaping.markdown, autoescape=False, table=table)
 
 
 def latex(table: Table) -> str:
@@ -50,7 +54,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _render(
-    template: str, document: Document, escape: Callable[[str], str], autoescape: bool
+    template: str, escape: Callable[[str], str], autoescape: bool, **content: object
 ) -> str:
     environment = Environment(
         loader=PackageLoader("experiments.reports"),
@@ -63,4 +67,4 @@ def _render(
         keep_trailing_newline=True,
     )
     environment.filters["base64"] = lambda data: b64encode(data).decode()
-    return environment.get_template(template).render(report=document, most=MOST_CONTRADICTIONS)
+    return environment.get_template(template).render(content, most=MOST_CONTRADICTIONS)

@@ -1,0 +1,1 @@
+"""Reruns the experiments behind the docs, and rewrites their figures."""

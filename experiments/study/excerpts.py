@@ -1,0 +1,68 @@
+"""Parts of a suite's report, as Markdown for the docs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from experiments.reports import escaping, formats, write_report
+from experiments.reports.document import Section, Table
+from experiments.reports.duels import duel
+from experiments.reports.frame import load
+from experiments.reports.groups import Group, split
+from experiments.reports.wording import NONE, factor, interval, number, percent, verdict
+from problems.errors import CheckError, unknown_name
+
+
+class Excerpts:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._document = folder, write_report(folder).document
+        if self._document.contradictions:
+            raise CheckError(f"{folder}: {self._document.contradictions[0]}")
+        self._groups = {group.name: group for group in split(load(folder))}
+
+    def markdown(self, name: str, kind: str, arguments: Sequence[str], figures: Path) -> str:
+        """KIND is "findings", "summary", "ablation SOLVER", "figure KIND", or a table's kind."""
+        if name not in self._groups:
+            raise unknown_name(f"group of {self._folder}:", name, self._groups)
+        section = next(s for s in self._document.sections if s.title == name)
+        if kind == "findings":
+            lines = [f"- {escaping.markdown(line)}" for line in section.findings]
+            return "\n".join([escaping.markdown(section.description), "", *lines])
+        if kind == "figure":
+            return self._figure(section, arguments[0], figures)
+        if kind in ("summary", "ablation"):
+            return formats.markdown_table(_summary(self._groups[name], section, *arguments))
+        tables = {table.name.removeprefix(f"{name}-"): table for table in section.tables}
+        if kind not in tables:
+            raise unknown_name("table", kind, tables)
+        return formats.markdown_table(tables[kind])
+
+    def _figure(self, section: Section, kind: str, folder: Path) -> str:
+        figures = {f.name.removeprefix(f"{section.title}-"): f for f in section.figures}
+        if kind not in figures:
+            raise unknown_name("figure", kind, figures)
+        figure = figures[kind]
+        path = folder / f"{self._folder.name}-{figure.name}.svg"
+        folder.mkdir(exist_ok=True)
+        path.write_bytes(figure.svg)
+        title, caption = map(escaping.markdown, (figure.title, figure.caption))
+        return f"![{title}]({folder.name}/{path.name})\n\n{caption}"
+
+
+def _summary(group: Group, section: Section, baseline: str = "") -> Table:
+    """Proofs and the quality of solutions; with a baseline, each solver's time against it too."""
+    header = ["Solver", "Proved", "At best known", "Mean gap", "No solution"]
+    rows = []
+    for solver in sorted(group.ranked(), key=lambda solver: solver != baseline):
+        of = {measure: column[solver] for measure, column in group.measures.items()}
+        gaps = of["gap"][~np.isnan(of["gap"])]
+        row = [solver, number(np.nansum(of["solved"])), number(np.nansum(of["at_best"]))]
+        row += [percent(gaps.mean()) if len(gaps) else NONE, number(np.nansum(1 - of["answered"]))]
+        if baseline:
+            result = duel(group, solver, baseline)
+            against = [factor(result), interval(result.ratio), verdict(result)]
+            row += [NONE] * 3 if solver == baseline else against
+        rows.append(row)
+    header += ["Time ratio", "95% interval", "Verdict"] if baseline else []
+    return Table("summary", "", header, rows, frozenset({0, 7}), section.description)
