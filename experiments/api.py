@@ -181,7 +181,7 @@ def crosscheck(
         )
     except Counterexample as failure:
         if out is not None:
-            failure.add_note(f"Saved: {', '.join(map(str, failure.save(out)))}")
+            failure.add_note(f"Saved: {', '.join(map(str, failure.save(Path(out))))}")
         raise failure.with_traceback(None) from None
     if agreement.interrupted:
         raise KeyboardInterrupt

@@ -129,7 +129,9 @@ def _shrink(
     resume = 0
     try:
         while True:
-            steps = family.simpler(failure.instance, failure.best and failure.best.solution)
+            steps = family.simpler(
+                failure.instance, failure.best.solution if failure.best else None
+            )
             for place, candidate in islice(enumerate(steps), resume, None):
                 if time.perf_counter() > deadline:
                     return failure, False

@@ -38,7 +38,7 @@ def headline(result: Result, one: str, many: str) -> str:
         return f"No solution: {result.reason}" if result.reason else "No solution"
     bound = "" if result.bound is None else f"; the bound is {result.bound}"
     if result.objective is None:
-        return f"No solution was found in time{bound}"
+        return f"No solution was found{bound}"
     amount = (one if result.objective == 1 else many).format(result.objective)
     return f"{amount}: optimal" if result.proved else f"{amount}: not proved{bound}"
 

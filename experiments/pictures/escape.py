@@ -68,7 +68,7 @@ def plot(terrain: Terrain, result: Result, figure: "Figure") -> None:
     grid, minutes = terrain.grid[::down, ::across], flood_minutes(terrain)[::down, ::across]
     width, height = common.grid_inches(rows, columns, 7.5)
     title = _headline(result) + ("" if down == across == 1 else " (sampled cells)")
-    common.frame(figure, title, max(6, width + 1.5), max(height, 1.2) + 1)
+    common.frame(figure, title, max(6.5, width + 1.5), max(height, 1.2) + 1)
 
     axes = figure.add_subplot()
     land = ListedColormap([PAPER, "0.4"])
@@ -77,9 +77,10 @@ def plot(terrain: Terrain, result: Result, figure: "Figure") -> None:
         blues = ListedColormap(colormaps["Blues"](np.linspace(0.7, 0.15, 64)))
         wet, latest = np.ma.masked_less(minutes, 0), max(1, minutes.max())
         water = common.draw_grid(axes, wet, rows, columns, cmap=blues, vmin=0, vmax=latest)
-        ticks = MaxNLocator("auto", integer=True)
-        figure.colorbar(water, label="flood minute", ticks=ticks, shrink=0.8, aspect=25)
-    axes.autoscale(False)
+        bar = axes.inset_axes((1 + 0.15 / width, 0, 0.15 / width, 1))
+        figure.colorbar(water, bar, label="flood minute", ticks=MaxNLocator("auto", integer=True))
+    rim = 1 if terrain.exit == "border" else 0.5  # room for the step off the map
+    axes.set(xlim=(1 - rim, columns + rim), ylim=(rows + rim, 1 - rim))
     if max(rows, columns) <= _MOST_NUMBERED:
         for row, column in np.argwhere(minutes > 0):
             minute = str(minutes[row, column])
@@ -96,7 +97,7 @@ def _plot_features(
     if len(route):
         thinned = np.vstack([route[:: 1 + len(route) // _MOST_POINTS], route[-1:]])
         line = min(2.5, max(0.4 if len(route) > _MOST_POINTS else 1.3, points / 6))
-        axes.plot(thinned[:, 1], thinned[:, 0], color=RED, linewidth=line, clip_on=False)
+        axes.plot(thinned[:, 1], thinned[:, 0], color=RED, linewidth=line)
         key["route"] = ("-", RED)
     features = (("spring", SPRING, "v", BLUE), ("den", DEN, "s", GREEN), ("start", START, "o", RED))
     for name, symbol, marker, colour in features:

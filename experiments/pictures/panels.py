@@ -59,10 +59,10 @@ def plot(plant: Plant, result: Result, figure: "Figure") -> None:
     route, stops = _walk(plant, result)
     floors, left_out = _floors(plant)
     width, height = common.grid_inches(plant.rows, plant.columns, 7 if len(floors) < 3 else 4.5)
-    abreast = min(len(floors), ceil(sqrt(1.5 * len(floors) * height / width)))
+    abreast = min(len(floors), ceil(sqrt(2 * len(floors) * height / width)))
     tiers = ceil(len(floors) / abreast)
     title = f"{_headline(result)}. {left_out}" if left_out else _headline(result)
-    common.frame(figure, title, max(5.5, abreast * (width + 0.4)), tiers * (height + 0.5) + 0.6)
+    common.frame(figure, title, max(6.5, abreast * (width + 0.4)), tiers * (height + 0.5) + 0.6)
     walls = np.array([[symbol == WALL for symbol in row] for row in plant.grid])
     points = 72 * min(width / plant.columns, height / plant.rows)  # the size of a cell
     marker = min(20, max(11, 0.65 * points))
@@ -144,7 +144,7 @@ def _plot_route(axes: "Axes", route: list[Place], floor: int, points: float) -> 
         middles, every = (path[:-1] + path[1:]) / 2 + lanes, max(1, round(35 / points))
         for (down, right), arrow in ARROWS.items():
             chosen = middles[::every][(steps[::every] == (right, down)).all(axis=1)]
-            axes.plot(*chosen.T, arrow, color=BLUE, ms=3.5 * line, mew=0, zorder=3)
+            axes.plot(*chosen.T, arrow, color=BLUE, ms=max(4.5, 3.5 * line), mew=0, zorder=3)
 
 
 def _plot_panels(axes: "Axes", plant: Plant, stops: list[_Stop], floor: int, size: float) -> None:
@@ -169,6 +169,6 @@ def _plot_panels(axes: "Axes", plant: Plant, stops: list[_Stop], floor: int, siz
                 textcoords="offset points",
                 ha="center",
                 size=6.5,
-                zorder=6,
+                zorder=4.5,
                 path_effects=[withStroke(linewidth=2, foreground="white")],
             ).set_in_layout(False)

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+
+def test_a_failure_is_saved_with_a_checkable_answer_and_replaces_nothing(cpdp):
+    for number in (1, 2):
+        status, out, _ = cpdp("crosscheck", "escape", "--command", "echo 1", "--out", "found")
+        instance, answer = (
+            f"found/escape-failure-{number}.{end}" for end in ("txt", "answer.json")
+        )
+        assert status == 1
+        assert out.startswith("Wrong answer: the program answered 1.")
+        assert out.endswith(f"Saved: {instance}, {answer}\n")
+    assert cpdp("check", "escape", instance, answer).out == "valid: objective 2\n"
+
+
+def test_solvers_are_compared_without_a_command(cpdp):
+    solvers = ("--solver", "reference", "--solver", "auto")
+    status, out, _ = cpdp("crosscheck", "escape", *solvers, "--cases", 20)
+    assert (status, out) == (0, "No failure in 20 instances.\nAnswered: reference 20, auto 20.\n")
+    assert not list(Path().iterdir())
+
+
+def test_a_command_that_cannot_start_is_bad_usage_not_a_counterexample(cpdp):
+    status, out, err = cpdp("crosscheck", "escape", "--command", "./absent")
+    assert (status, out) == (2, "")
+    assert "cannot run './absent'" in err
