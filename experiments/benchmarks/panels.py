@@ -42,7 +42,7 @@ def against_didppy(
 ) -> Table:
     title = f"Panels: {panels} panels, `compiled` against didppy CABS"
     if find_spec("didppy") is None:
-        return Table(title, (), [], "Not measured: it needs the extra `cp-vs-dp[didppy]`.")
+        return Table(title, (), [], 'Not measured: run `pip install ".[didppy]"` in a clone first.')
     from experiments.peers import didppy_ordering
 
     compiled, mean = load_solver("panels", "compiled"), statistics.geometric_mean

@@ -30,7 +30,8 @@ def connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "cp-vs-dp[dask]"') from None
+        cause = '--scheduler needs Dask; in a clone of cp-vs-dp, run: pip install ".[dask]"'
+        raise InputError(cause) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
