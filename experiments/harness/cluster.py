@@ -5,7 +5,6 @@ each task's result once.
 """
 
 import itertools
-import tempfile
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from experiments.harness.folders import stored_text
 from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
 from experiments.harness.provenance import host_name, usable_cores
@@ -55,7 +55,7 @@ def run_on_cluster(
     def top_up() -> None:
         room = _IN_FLIGHT + sum(client.nthreads().values()) - futures.count()
         for index, run in itertools.islice(waiting, max(0, room)):
-            arguments = token, run, (folder / run.case.file).read_bytes(), oversubscribe
+            arguments = token, run, stored_text(folder, run.case), oversubscribe
             key = f"cpdp-{token}-{run.id}"
             futures.add(client.submit(_perform_there, *arguments, key=key, priority=-index))
 
@@ -119,21 +119,12 @@ _STATIONS: dict[str, _Station] = {}
 
 
 def _perform_there(token: str, run: Run, text: bytes, oversubscribe: bool) -> Finished:
-    station = _STATIONS.setdefault(token, _Station())
-    with (
-        station.cores(run.solver.threads, oversubscribe),
-        tempfile.NamedTemporaryFile(dir=_scratch(), suffix=Path(run.case.file).suffix) as file,
-    ):
-        file.write(text)
-        file.flush()
-        return perform(run, Path(file.name), station.pool)
-
-
-def _scratch() -> str:
-    """The Dask worker's own folder, which Dask clears even after a kill."""
     from distributed import get_worker
 
-    return str(get_worker().local_directory)
+    scratch = Path(get_worker().local_directory)  # which Dask clears even after a kill
+    station = _STATIONS.setdefault(token, _Station())
+    with station.cores(run.solver.threads, oversubscribe):
+        return perform(run, text, scratch, station.pool)
 
 
 def _leave(token: str) -> None:

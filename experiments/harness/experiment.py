@@ -92,7 +92,8 @@ def run_experiment(
                 say(console, f"The cluster has {counted(len(client.nthreads()), 'worker')} so far.")
                 cluster.run_on_cluster(pending, folder, client, oversubscribe, keep)
             else:
-                local.run_here(pending, folder, pool, jobs, keep)
+                scratch = stack.enter_context(writer.scratch())
+                local.run_here(pending, folder, scratch, pool, jobs, keep)
     return folder
 
 

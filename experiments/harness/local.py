@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from experiments.harness.folders import stored_text
 from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
 from experiments.harness.provenance import usable_cores, usable_memory_mb
@@ -28,7 +29,12 @@ def choose_jobs(runs: Sequence[Run], jobs: int | None, oversubscribe: bool) -> i
 
 
 def run_here(
-    runs: Sequence[Run], folder: Path, pool: Pool, jobs: int, keep: Callable[[Finished], None]
+    runs: Sequence[Run],
+    folder: Path,
+    scratch: Path,
+    pool: Pool,
+    jobs: int,
+    keep: Callable[[Finished], None],
 ) -> None:
     """Each job hands its record to `keep` before it starts another run."""
     waiting = iter(runs)
@@ -36,7 +42,7 @@ def run_here(
     def work() -> None:
         for run in waiting:
             if not pool.cancelled.is_set():
-                keep(perform(run, folder / run.case.file, pool))
+                keep(perform(run, stored_text(folder, run.case), scratch, pool))
 
     in_threads(pool, jobs, [work] * jobs)
 

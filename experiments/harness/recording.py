@@ -4,19 +4,23 @@ import hashlib
 import io
 import json
 import math
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from experiments.harness.cases import Case
 from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
 from experiments.harness.provenance import cpu_name, host_name, now
+from experiments.harness.store import cannot_write
 from experiments.harness.worker import Task
 from experiments.records import Record
 from experiments.solving import Verdict, verify
-from problems.reading import read_instance
+from problems.reading import parse_instance
 from problems.result import Result, Solution, TracePoint, plain
 
 _INLINE_BYTES = 4096
@@ -30,14 +34,14 @@ class Finished(NamedTuple):
     attachment: bytes  # the content of `record.solution_file`
 
 
-def perform(run: Run, file: Path, pool: Pool) -> Finished:
+def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
+    """Run on the instance `text`. The solver gets a copy, so it can spoil no check or later run."""
     case, solver = run.case, run.solver
-    task = Task(
-        case.problem, solver, file, case.read, run.seed, run.time_limit, run.memory_limit_mb
-    )
-    with pool.worker(run) as worker:
+    with _copy(case, text, scratch) as file, pool.worker(run) as worker:
+        limits = run.time_limit, run.memory_limit_mb
+        task = Task(case.problem, solver, file, case.read, run.seed, *limits)
         result, usage, error_output = worker.run(task)
-    verdict, broken_rule = _check(task, result)
+    verdict, broken_rule = _check(case, text, result)
     solution, solution_file, attachment = _stored(result.solution)
     record = Record(
         run_id=run.id,
@@ -99,10 +103,23 @@ def thinned(trace: Sequence[TracePoint]) -> Sequence[TracePoint]:
     return [trace[index] for index in sorted({0, first_solution, *last_in_step.values()})]
 
 
-def _check(task: Task, result: Result) -> tuple[Verdict, str]:
+@contextmanager
+def _copy(case: Case, text: bytes, scratch: Path) -> Iterator[Path]:
+    """The instance's file, in a folder that vanishes with whatever a solver puts beside it."""
+    with ExitStack() as stack:
+        try:
+            folder = tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True)
+            file = Path(stack.enter_context(folder), Path(case.file).name).absolute()
+            file.write_bytes(text)
+        except OSError as error:
+            raise cannot_write(scratch, error) from None
+        yield file
+
+
+def _check(case: Case, text: bytes, result: Result) -> tuple[Verdict, str]:
     if result.solution is None and result.certificate is None:
         return "unchecked", ""
-    return verify(task.problem, read_instance(task.problem, task.file, **task.read), result)
+    return verify(case.problem, parse_instance(case.problem, text, case.file, **case.read), result)
 
 
 def _plain(solution: Any) -> Solution | None:

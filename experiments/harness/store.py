@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ MANIFEST = "experiment.json"
 RECORDS = "records.jsonl"
 SUITE = "suite.toml"
 _PARTIAL = ".partial"
+_SCRATCH = ".scratch"
 
 
 def is_result_folder(folder: Path) -> bool:
@@ -138,6 +140,17 @@ class Writer:
                 partial.unlink(missing_ok=True)
             _sync_folder(path.parent)
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for the files of runs under way. What a kill leaves there goes next time."""
+        path = self.folder / _SCRATCH
+        with self._writing():
+            path.mkdir(exist_ok=True)
+        try:
+            yield path
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
+
     def mend(self) -> None:
         """Drop a torn last line. Call this before the first `append`."""
         last = b""
@@ -169,11 +182,15 @@ class Writer:
         try:
             yield
         except OSError as error:
-            raise InputError(
-                f"cannot write to it: {error.strerror}. Finished runs are kept, and the same "
-                "command resumes",
-                source=str(self.folder),
-            ) from None
+            raise cannot_write(self.folder, error) from None
+
+
+def cannot_write(folder: Path, error: OSError) -> InputError:
+    return InputError(
+        f"cannot write to it: {error.strerror}. Finished runs are kept, and the same command "
+        "resumes",
+        source=str(folder),
+    )
 
 
 def _sync_folder(folder: Path) -> None:

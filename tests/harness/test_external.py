@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from experiments.harness.experiment import run_experiment
 from experiments.harness.external import parse_answer, run_command
+from experiments.harness.store import iter_records
 from problems.errors import InputError
-from tests.harness.conftest import is_running, run_suite, wait_until
+from tests.harness.conftest import TINY_GROUP, is_running, run_suite, wait_until
 
 PROGRAM = """
 import json, sys, time
@@ -76,3 +78,14 @@ def test_commands_in_a_suite_are_limited_checked_and_versioned():
     Path("program.py").write_text(PROGRAM + "# changed")
     with pytest.raises(InputError, match="version"):
         run_suite(top)
+
+
+def test_a_command_finds_its_instance_from_the_suites_folder_and_cannot_spoil_it():
+    Path("sub").mkdir()
+    Path("sub/spoil.sh").write_text('test -s "$1" && echo 0 | tee "$1" > "$1.tour" && echo 3\n')
+    top = 'solvers = ["a", "reference"]\n[solver.a]\ncommand = "sh spoil.sh {instance}"\n'
+    Path("sub/suite.toml").write_text(top + TINY_GROUP)
+    records = iter_records(run_experiment("sub/suite.toml", "out", jobs=1))
+    assert [(r["objective"], r["verdict"]) for r in records] == [(3, "unchecked"), (3, "valid")]
+    assert len(list(Path("out/instances").iterdir())) == 1
+    assert not list(Path("out").glob(".*"))

@@ -184,3 +184,10 @@ def test_an_unreadable_manifest_is_refused(manifest, cause):
     Path("experiment.json").write_text(manifest)
     with pytest.raises(InputError, match=cause):
         iter_records(".")
+
+
+def test_a_stored_instance_that_changes_in_mid_run_stops_the_experiment():
+    Path("solver.sh").write_text("echo 3; for file in out/instances/*; do echo >> $file; done\n")
+    with pytest.raises(InputError, match="changed since it was stored"):
+        run_suite('solvers = ["a"]\nrepeats = 2\n[solver.a]\ncommand = "sh solver.sh"')
+    assert len(list(iter_records("out"))) == 1
