@@ -5,6 +5,7 @@ in turn: a kill in the middle of one write leaves the one before it whole.
 """
 
 import json
+import operator
 import os
 import pickle
 import tempfile
@@ -32,11 +33,12 @@ class Journal:
             _empty(descriptor)
 
     def note(self, point: TracePoint, solution: Solution | None, build_seconds: float) -> None:
+        objective, bound = whole(point.objective), whole(point.bound)
         if solution is not None:
             self._slots.reverse()
             _empty(self._slots[0])
-            _write(self._slots[0], (point.objective, portable(solution)))
-        os.write(self._trace, pickle.dumps((*point, build_seconds)))
+            _write(self._slots[0], (objective, portable(solution)))
+        os.write(self._trace, pickle.dumps((point.seconds, objective, bound, build_seconds)))
 
     def hand_in(self, result: Result) -> None:
         _write(self._result, result)
@@ -94,6 +96,15 @@ def portable(solution: Any) -> Any:
 def plain_json(value: Any) -> Any:
     text = json.dumps(value, skipkeys=True, default=_stand_in)
     return json.loads(text, parse_constant=lambda _: None)
+
+
+def whole(number: Any) -> int | None:
+    if number is None:
+        return None
+    value = int(number) if isinstance(number, float) and number.is_integer() else number
+    if not hasattr(value, "__index__") or abs(value) >= 2**63:
+        raise ValueError(f"an objective or a bound is a 64-bit whole number, not {number!r:.60}")
+    return operator.index(value)
 
 
 def _stand_in(value: Any) -> Any:

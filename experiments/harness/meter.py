@@ -50,6 +50,8 @@ class Meter:
             self._family = self._scan()
         self._polls += 1
         cpu_seconds, resident_mb = self._measure()
+        if resident_mb > self._task.memory_limit_mb and len(self._family) > 1:
+            resident_mb = self._unshared_mb()
         self._cpu_seconds = max(self._cpu_seconds, cpu_seconds - self._cpu_before)
         self.peak_mb = max(self.peak_mb, resident_mb)
         if resident_mb > self._task.memory_limit_mb:
@@ -73,3 +75,15 @@ class Meter:
                 cpu_seconds += sum(process.cpu_times()[:4])
                 resident += process.memory_info().rss
         return cpu_seconds, resident / 2**20
+
+    def _unshared_mb(self) -> float:
+        """Resident memory with a page that forks share counted once. Too dear for every sample."""
+        total = largest = 0
+        for process in self._family:
+            with suppress(psutil.Error):
+                memory = process.memory_info()
+                with suppress(psutil.AccessDenied):
+                    memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+                largest = max(largest, memory.rss)
+        return max(total, largest) / 2**20

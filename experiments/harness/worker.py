@@ -8,7 +8,6 @@ Task           ->   "started", "ended" with the Usage, "delivered" once the jour
 import ctypes
 import faulthandler
 import gc
-import operator
 import os
 import resource
 import threading
@@ -23,7 +22,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from experiments.harness import loading
-from experiments.harness.journal import Journal, JournalledProgress, plain_json, portable
+from experiments.harness.journal import Journal, JournalledProgress, plain_json, portable, whole
 from experiments.harness.solvers import Configuration
 from experiments.registry import Solver
 from experiments.solving import timed_solve
@@ -99,7 +98,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         # Read anew for each run, so that nothing cached on an instance helps a later one.
         instance = read_instance(task.problem, task.file, **task.read)
         solver = solvers[task.problem]
-    threads_before = threading.active_count()
+    process, threads_before = os.getpid(), threading.active_count()
     base, peak_was_reset = _resident_mb(), _reset_peak()
     harness.send(("started", base))
 
@@ -112,6 +111,8 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         outcome = timed_solve(solver, task.solver.label, instance, budget)
     except Exception as error:
         outcome = error
+    if os.getpid() != process:  # the solver forked, and its child came back too
+        os._exit(0)
     seconds, cpu_seconds = budget.progress.elapsed(), _cpu_seconds() - cpu_before
     peak = _peak_mb() if peak_was_reset else _resident_mb()
     harness.send(("ended", Usage(cpu_seconds, peak, base)))
@@ -133,23 +134,14 @@ def _sanitised(result: Result) -> Result:
     """The result in plain types, whatever a user's solver put into it."""
     return replace(
         result,
-        objective=_whole(result.objective),
-        bound=_whole(result.bound),
+        objective=whole(result.objective),
+        bound=whole(result.bound),
         solution=portable(result.solution),
         certificate=portable(result.certificate),
         reason=str(result.reason),
         details=plain_json(dict(result.details)),
-        trace=tuple(TracePoint(at, _whole(best), _whole(low)) for at, best, low in result.trace),
+        trace=tuple(TracePoint(at, whole(best), whole(low)) for at, best, low in result.trace),
     )
-
-
-def _whole(number: Any) -> int | None:
-    if number is None:
-        return None
-    value = int(number) if isinstance(number, float) and number.is_integer() else number
-    if not hasattr(value, "__index__") or abs(value) >= 2**63:
-        raise ValueError(f"an objective or a bound is a 64-bit whole number, not {number!r:.60}")
-    return operator.index(value)
 
 
 def _one_line(error: BaseException) -> str:

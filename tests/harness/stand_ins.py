@@ -1,6 +1,7 @@
 """Solvers that behave and misbehave on cue, for the instance `conftest.TINY`."""
 
 import ctypes
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -80,6 +81,30 @@ def hog_in_child(instance, budget):
 def takes_memory(instance, budget):
     np.ones(budget.seed * 2**17)  # as many MiB as the seed says
     return honest(instance, budget)
+
+
+def shares_memory(instance, budget):
+    """Holds 80 MiB once, though four processes see it."""
+    table = np.ones(80 * 2**17)
+    fork = multiprocessing.get_context("fork")
+    children = [fork.Process(target=time.sleep, args=(0.5,)) for _ in range(3)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    return optimal(3, BEST, size=table.size)
+
+
+def returns_twice(instance, budget):
+    if child := os.fork():
+        os.waitpid(child, 0)
+    return optimal(3, BEST)
+
+
+def offers_infinity(instance, budget):
+    _begin(budget)
+    budget.progress.offer(-(10**400), BEST)
+    os.abort()
 
 
 def liar(instance, budget):

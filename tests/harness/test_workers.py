@@ -25,11 +25,20 @@ FAILURES = {
     "segfault": ("crashed", "SIGSEGV"),
     "raises": ("crashed", "KeyError: 'no such arc'"),
     "quits": ("crashed", "status 7"),
+    "offers_infinity": ("crashed", "64-bit whole number"),
     "hog": ("memory", "memory limit of 250 MiB"),
     "hog_in_child": ("memory", "memory limit of 250 MiB"),
     "hang": ("time", "overrunning the limit"),
 }
-OTHERS = ["liar", "lies_then_dies", "tamperer", "untidy", "honest"]
+OTHERS = [
+    "liar",
+    "lies_then_dies",
+    "tamperer",
+    "untidy",
+    "honest",
+    "shares_memory",
+    "returns_twice",
+]
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +79,12 @@ def test_a_killed_run_still_has_its_time_and_memory(menagerie):
 def test_false_claims_fail_the_check(menagerie, name):
     assert menagerie[name]["verdict"] == "invalid"
     assert "costs 15" in menagerie[name]["broken_rule"]
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["shares_memory", "returns_twice"])
+def test_a_solver_may_fork(menagerie, name):
+    assert (menagerie[name]["status"], menagerie[name]["verdict"]) == ("optimal", "valid")
 
 
 def test_foreign_values_and_floods_of_output_are_tamed(menagerie):
