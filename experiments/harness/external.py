@@ -9,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,10 +70,12 @@ def run_command(
     cwd: str | Path | None = None,
     max_output: int = MAX_OUTPUT,
     share_stderr: bool = False,
+    on_line: Callable[[str], None] | None = None,
 ) -> CommandOutcome:
     """Feed a program this text or file. Its whole process group is killed at the end.
 
-    With `share_stderr` its error output goes straight to ours, and is not returned.
+    With `share_stderr` its error output goes straight to ours, and is not returned. `on_line`
+    hears each line of its standard output as soon as that is complete.
     """
     words = split_command(command)
     with ExitStack() as stack:
@@ -98,7 +100,7 @@ def run_command(
             raise InputError(f"cannot run {words[0]!r}: {error.strerror}") from None
         stack.enter_context(process)
         try:
-            output, errors = _collect(process, started + time_limit, max_output)
+            output, errors = _collect(process, started + time_limit, max_output, on_line)
             seconds = time.perf_counter() - started
             flooded = len(output) > max_output
             timed_out = process.returncode is None and not flooded
@@ -114,10 +116,14 @@ def kill_group(leader: int) -> None:
 
 
 def _collect(
-    process: subprocess.Popen[bytes], deadline: float, max_output: int
+    process: subprocess.Popen[bytes],
+    deadline: float,
+    max_output: int,
+    on_line: Callable[[str], None] | None,
 ) -> tuple[bytearray, bytearray]:
     """Read until the program ends. A child of it may hold the pipes open for ever."""
     output, errors = bytearray(), bytearray()
+    heard = 0
     with selectors.DefaultSelector() as pipes:
         for pipe, kept in ((process.stdout, output), (process.stderr, errors)):
             if pipe is not None:
@@ -125,11 +131,16 @@ def _collect(
         while len(output) <= max_output and time.perf_counter() < deadline:
             ended = process.poll() is not None
             ready = pipes.select(0 if ended else 0.01) if pipes.get_map() else []
+            known = len(output)
             for key, _ in ready:
                 if chunk := os.read(key.fd, 1 << 16):
                     key.data.extend(chunk)
                 else:
                     pipes.unregister(key.fd)
+            if on_line and (end := output.rfind(b"\n", known) + 1):
+                for line in output[heard:end].splitlines():
+                    on_line(line.decode(errors="replace"))
+                heard = end
             del errors[:-MAX_ERROR_OUTPUT]
             if ended and not ready:
                 break

@@ -4,21 +4,26 @@ import json
 import operator
 import sys
 from collections.abc import Mapping
-from functools import reduce
+from contextlib import suppress
+from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from experiments import registry
-from experiments.harness.external import parse_answer, run_command
+from experiments.harness.external import MAX_ERROR_OUTPUT, CommandOutcome, parse_answer, run_command
 from experiments.harness.solvers import Configuration, Program
-from problems.budget import Budget
+from problems.budget import Budget, Progress
 from problems.errors import InputError, unknown_name
 from problems.problem import get_problem
 from problems.result import Result, infeasible, optimal
 
 _WARM_UP_SECONDS = 0.03
 _EXIT_AT_LIMIT = 3
+
+
+class CommandError(Exception):
+    """A command ended without an answer."""
 
 
 def load(problem: str, program: Program) -> registry.Solver:
@@ -63,19 +68,39 @@ def command_solver(problem: str, program: Program, file: Path) -> registry.Solve
             "seed": budget.seed,
         }
         words = [_filled(word, values) for word in program.words]
-        outcome = run_command(words, file, cwd=folder, share_stderr=True)
-        is_json = outcome.stdout.lstrip().startswith("{")
-        if outcome.failure and not (is_json and outcome.returncode == _EXIT_AT_LIMIT):
-            return Result("unknown", "crashed", reason=f"the command {outcome.failure}")
+        hear = partial(_pass_on, budget.progress)
+        outcome = run_command(words, file, cwd=folder, share_stderr=True, on_line=hear)
         try:
-            if is_json:
-                return _from_json(outcome.stdout)
-            answer = parse_answer(problem, outcome.stdout)
+            return _claim(problem, outcome)
         except ValueError as error:
-            return Result("unknown", "crashed", reason=f"the command {error}")
-        return _as_result(-1 if answer is None else answer)
+            # Half of what a record keeps, so that the end of its error output stays too.
+            sys.stderr.write(outcome.stdout[-MAX_ERROR_OUTPUT // 2 :])
+            raise CommandError(f"the command {error}") from None
 
     return solve
+
+
+def _pass_on(progress: Progress, line: str) -> None:
+    """Keep the solution and the bound of a line of JSON, so that they survive a kill."""
+    with suppress(ValueError, TypeError, OverflowError):  # only the last line must be a result
+        claim = _from_json(line)
+        if claim.objective is not None and claim.solution is not None:
+            progress.offer(claim.objective, claim.solution)
+        if claim.bound is not None:
+            progress.prove(claim.bound)
+
+
+def _claim(problem: str, outcome: CommandOutcome) -> Result:
+    """What a command that has ended claims. Else ValueError, with words that follow "it"."""
+    text = outcome.stdout.strip()
+    is_json = text.startswith("{")
+    if outcome.failure and not (is_json and outcome.returncode == _EXIT_AT_LIMIT):
+        raise ValueError(outcome.failure)
+    if is_json:
+        last_line = text.rpartition("\n")[2]
+        return _from_json(last_line if last_line.startswith("{") else text)
+    answer = parse_answer(problem, text)
+    return _as_result(-1 if answer is None else answer)
 
 
 def _attribute(owner: Any, name: str) -> Any:

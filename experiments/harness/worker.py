@@ -122,7 +122,9 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
             outcome = _sanitised(outcome)
         except (TypeError, ValueError) as error:
             outcome = error
-    if isinstance(outcome, BaseException):
+    if isinstance(outcome, loading.CommandError):
+        outcome = journal.salvage("crashed", str(outcome), seconds)
+    elif isinstance(outcome, BaseException):
         traceback.print_exception(outcome)
         stopped: Stopped = "memory" if isinstance(outcome, MemoryError) else "crashed"
         outcome = journal.salvage(stopped, _one_line(outcome), seconds)

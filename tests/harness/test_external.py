@@ -89,3 +89,21 @@ def test_a_command_finds_its_instance_from_the_suites_folder_and_cannot_spoil_it
     assert [(r["objective"], r["verdict"]) for r in records] == [(3, "unchecked"), (3, "valid")]
     assert len(list(Path("out/instances").iterdir())) == 1
     assert not list(Path("out").glob(".*"))
+
+
+def test_a_command_keeps_its_incumbents_and_its_last_words():
+    claims = [(15, [1, 3, 2, 4]), (3, [1, 2, 3, 4])]
+    lines = ({"status": "feasible", "objective": c, "solution": {"order": o}} for c, o in claims)
+    Path("claims").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    endings = {"ends": "true", "hangs": "sleep 600", "fails": "echo no licence; exit 1"}
+    top = f"solvers = {list(endings)}\ntime_limit = 0.2\n"
+    for name, ending in endings.items():
+        top += f'[solver.{name}]\ncommand = ["sh", "-c", "cat claims; {ending}"]\n'
+    records = run_suite(top)
+    assert [record["stopped"] for record in records] == ["time", "time", "crashed"]
+    for record in records:
+        assert (record["status"], record["verdict"]) == ("feasible", "valid")
+        assert [point[1] for point in record["trace"]] == [15, 3]
+    assert records[0]["reason"] == ""
+    assert records[2]["reason"] == "the command exited with status 1"
+    assert records[2]["error_output"].endswith("no licence\n")
