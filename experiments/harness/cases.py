@@ -4,6 +4,7 @@ import glob
 import hashlib
 import inspect
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -157,14 +158,14 @@ def _instances(group: Group, folder: Path) -> Iterator[_Found]:
 
 
 def _files(entry: str, folder: Path, problem: str) -> list[Path]:
-    path = folder / Path(entry).expanduser()
+    pattern = os.path.expanduser(entry)  # noqa: PTH111 (pathlib raises for an unknown user)
+    path = folder / pattern
     found: Iterable[Path]
     if path.is_dir():
         found = (problem == "ordering" and sop_files(path)) or path.glob("[!.]*")
     elif path.exists():
         return [path]
     else:
-        pattern = str(Path(entry).expanduser())
         matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
         found = (folder / match for match in matches)
     if files := sorted(file for file in found if file.is_file()):
@@ -173,7 +174,8 @@ def _files(entry: str, folder: Path, problem: str) -> list[Path]:
 
 
 def _generated(group: Group) -> Iterator[_Found]:
-    generate, table = get_problem(group.problem).generate, group.table["generate"]
+    generate = get_problem(group.problem).generate
+    table = fields.one(group.table, "generate", dict, {})
     fields.check_keys(table, list(inspect.signature(generate).parameters)[1:], "generate parameter")
     hints = get_type_hints(generate)
     seeds = fields.many(group.table, "instance_seeds", int, [0])

@@ -12,7 +12,7 @@ from typing import Any
 
 from experiments import registry
 from experiments.harness.external import MAX_ERROR_OUTPUT, CommandOutcome, parse_answer, run_command
-from experiments.harness.solvers import Configuration, Program
+from experiments.harness.solvers import PLACEHOLDERS, Configuration, Program
 from problems.budget import Budget, Progress
 from problems.errors import InputError, unknown_name
 from problems.problem import get_problem
@@ -61,12 +61,8 @@ def command_solver(problem: str, program: Program, file: Path) -> registry.Solve
     folder = program.folders[0] if Path(program.folders[0]).is_dir() else None
 
     def solve(_: Any, budget: Budget) -> Result:
-        values = {
-            "instance": file,
-            "time_limit": f"{budget.time_limit:g}",
-            "threads": budget.threads,
-            "seed": budget.seed,
-        }
+        settings = file, f"{budget.time_limit:g}", budget.threads, budget.seed
+        values = dict(zip(PLACEHOLDERS, settings, strict=True))
         words = [_filled(word, values) for word in program.words]
         hear = partial(_pass_on, budget.progress)
         outcome = run_command(words, file, cwd=folder, share_stderr=True, on_line=hear)

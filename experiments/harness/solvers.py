@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ from experiments.harness.external import split_command
 from experiments.harness.fields import Table
 from problems.errors import InputError, unknown_name
 from problems.problem import PROBLEM_NAMES
+
+PLACEHOLDERS = ("instance", "time_limit", "threads", "seed")
 
 _KINDS = ("use", "function", "command")
 _KEYS = (*_KINDS, "options", "parameters", "threads", "approach", "if_installed")
@@ -117,13 +120,20 @@ def _check_table(name: str, table: Table) -> None:
             raise InputError("a command takes no options or parameters; put them in its words")
         for target in _for_each_problem(table["command"]):
             for word in target if isinstance(target, list) else [target]:
-                fields.typed("command", word, str)
+                _check_placeholders(fields.typed("command", word, str))
     elif (built_in := table.get("use", name)) not in _built_in_names():
         if "use" not in table:
             raise InputError("give one of use, function and command")
         raise unknown_name("solver", built_in, _built_in_names())
     elif table.get("parameters") and registry.approach(built_in) == "handwritten":
         raise InputError(f"parameters are CP-SAT's, and {built_in} does not use it; see options")
+
+
+def _check_placeholders(word: str) -> None:
+    """Braces may be the program's own, so only a near miss is refused."""
+    for name in re.findall(r"(?<!\$)\{([\w-]+)\}", word):
+        if name not in PLACEHOLDERS and get_close_matches(name.lower(), PLACEHOLDERS, cutoff=0.8):
+            raise unknown_name("placeholder", name, PLACEHOLDERS)
 
 
 def _for_each_problem(target: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,6 +86,8 @@ def parse_suite(source: Source, default_name: str) -> Suite:
         for name, table in _chosen_groups(top, source.overrides).items():
             with fields.inside(f"group {name!r}"):
                 groups.append(_group(name, table, top, source.overrides, catalogue, remarks))
+        if "solvers" not in source.overrides:
+            remarks += (f"{name} does not run: solvers does not list it" for name in _unlisted(top))
         if not any(group.solvers for group in groups):
             raise InputError("; ".join(["there is nothing to run", *dict.fromkeys(remarks)]))
         return Suite(
@@ -99,6 +102,13 @@ def parse_suite(source: Source, default_name: str) -> Suite:
         raise InputError(cause, source=source.origin) from None
     except InputError as error:
         raise error.within(source.origin) from None
+
+
+def _unlisted(top: Table) -> list[str]:
+    """The solvers that have a table, but that no group names."""
+    lists = (fields.many({**top, **t}, "solvers", str, DEFAULT_SOLVERS) for t in top["group"])
+    listed = {name for names in lists for name in names}
+    return [name for name in top.get("solver", {}) if name not in listed]
 
 
 def _is_sop(path: Path) -> bool:
@@ -165,4 +175,7 @@ def _group(
             remarks.append(f"{solver} is left out, because {module} is not installed")
         else:
             solvers += catalogue.configurations(solver, program, threads, "threads" in overrides)
+    for label, count in Counter(solver.label for solver in solvers).items():
+        if count > 1:
+            raise InputError(f"{count} solvers get the label {label!r}; rename one, or a factor")
     return Group(name, problem, table, tuple(solvers), time_limit, memory, seeds, repeats)

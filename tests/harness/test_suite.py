@@ -38,6 +38,10 @@ def plan_of(target, **overrides):
         ("", TINY_GROUP.replace("5 9", "5 x"), "text 'tiny', line 1"),
         ("", '[[group]]\nproblem = "lights"\nfiles = ["none/*"]', "there is no file"),
         ("", '[[group]]\nproblem = "ordering"\ndataset = "tsplib"', "cpdp fetch tsplib"),
+        ("", '[[group]]\nproblem = "lights"\ngenerate = 3', "generate must be a table"),
+        ("", '[[group]]\nproblem = "lights"\nfiles = ["~no one/a"]', "there is no file"),
+        ('[solver.a]\ncommand = "echo {timelimit}"', SWEEP, "did you mean 'time_limit'"),
+        ('solvers = ["a"]\n' + stand_in("honest", 'options.x = [1, "1"]', "a"), SWEEP, "'a[x=1]'"),
         ("", "[group]", "double brackets"),
         ("time_limit = nan", SWEEP, "finite number"),
         ("time_limit = 0", SWEEP, "at least"),
@@ -107,6 +111,12 @@ def test_a_solver_that_is_not_installed_is_left_out_with_a_remark():
     plan = plan_of(write_suite(f'solvers = ["a", "reference"]\n{table}'))
     assert [run.solver.label for run in plan.runs] == ["reference"]
     assert plan.suite.remarks == ("a is left out, because absent is not installed",)
+
+
+def test_a_solver_that_is_defined_but_not_listed_gets_a_remark():
+    suite = write_suite("[solver.mine]\ncommand = ['awk', '{print}', '${seeds}']")
+    assert plan_of(suite).suite.remarks == ("mine does not run: solvers does not list it",)
+    assert not plan_of(suite, solvers=["reference"]).suite.remarks
 
 
 def test_a_sweep_has_numeric_axes_and_other_factors_split_it():
