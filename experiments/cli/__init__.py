@@ -37,10 +37,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_cpdp)
-    for name, settings in _COMMANDS.items():
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Only help and misspellings need every command; building the others delays each start.
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
         command = getattr(import_module(f"{__name__}.{name}"), name)
-        app.command(name, context_settings=settings)(_without_tracebacks(command))
-    app(args=None if argv is None else list(argv), prog_name="cpdp")
+        app.command(name, context_settings=_COMMANDS[name])(_without_tracebacks(command))
+    app(args=arguments, prog_name="cpdp")
 
 
 def _print_version(wanted: bool) -> None:
