@@ -103,6 +103,9 @@ class Coset:
                 self._group = np.zeros(len(values), np.int32)
                 groups = np.zeros((capacity, 4), np.int64)
                 slots = np.zeros(2 << capacity.bit_length(), np.int32)
+            elif 2 * len(forms) > capacity:
+                self._drop_empty(groups)
+                slots[:] = 0
             count = known = len(forms)
             for start in range(0, len(values), _SWITCHES_BETWEEN_POLLS):
                 poll(budget)
@@ -125,3 +128,13 @@ class Coset:
             first[live].tolist(),
             unit_axes(lanes - 1),
         )
+
+    def _drop_empty(self, groups: NDArray[np.int64]) -> None:
+        """Free the places of groups whose switches have all moved on. Group 0 stays."""
+        kept = np.concatenate([[0], np.flatnonzero(groups[:, 2] > 0)])
+        renumbered = np.zeros(len(groups), np.int32)
+        renumbered[kept] = np.arange(len(kept))
+        self._group = renumbered[self._group]
+        self._forms[:] = [self._forms[group] for group in kept.tolist()]
+        groups[: len(kept)] = groups[kept]
+        groups[len(kept) :] = 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cp_models.lights import strong, textbook
 from dp_baseline.lights import bfs, compiled, quick, reference
 from experiments.auto import lights as auto
-from problems.lights import coset, generate, parse
+from problems.lights import coset, generate, parse, reduction
 from problems.lights.instance import Board, Wiring
 from problems.lights.wires import as_wiring
 from tests.lights.helpers import boards, checked, puzzles, seeds
@@ -133,6 +133,16 @@ def test_a_null_space_that_cannot_be_held_is_never_called_optimal(monkeypatch):
     result = checked(compiled, generate(0, size=19, pattern="all-on"))
     assert (result.status, result.stopped) == ("feasible", "memory")
     assert result.bound <= 141 <= result.objective
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_null_space_of_many_words_is_held_if_its_forms_fit(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    switches = tuple(tuple(np.flatnonzero(row).tolist()) for row in rng.random((600, 150)) < 0.5)
+    wiring = Wiring(150, frozenset(switches[7]) ^ frozenset(switches[290]), switches)
+    monkeypatch.setattr(coset, "_MAX_GROUPS", 2 * len(wiring.switches) + 2)
+    monkeypatch.setattr(reduction, "_counting_bound", lambda _: 0)
+    assert answer(checked(compiled, wiring)) == 2
 
 
 @pytest.mark.parametrize("solver", [bfs, reference, compiled, textbook, strong])
