@@ -16,6 +16,7 @@ from problems.lights.elimination import Words, poll, words_for
 from problems.lights.instance import Bits, Board, Wiring
 
 _CHASE = "void(b1[:, ::1], b1[:, ::1], b1, b1, u8[::1], u8[::1], {}[:, ::1])"
+_WORDS_PER_PIECE = 1 << 21
 
 
 @step
@@ -105,6 +106,15 @@ def _chase(
         _collect(guess, cells[-1], residues, found)
 
 
+def _blank_rows(equations: int, unknowns: int, budget: Budget) -> Words:
+    """Zeros, written in pieces: touching gigabytes of fresh memory takes seconds."""
+    rows = np.empty((equations, words_for(unknowns + 1)), np.uint64)
+    for first in range(0, rows.size, _WORDS_PER_PIECE):
+        poll(budget)
+        rows.ravel()[first : first + _WORDS_PER_PIECE] = 0
+    return rows
+
+
 class ChasedBoard:
     """A board, chased in the direction that leaves fewer unknowns: as many as equations."""
 
@@ -120,7 +130,7 @@ class ChasedBoard:
 
     def rows(self, budget: Budget) -> Words:
         """The equations, found by chasing 64 unknowns at a time."""
-        rows = np.empty((self.equations, words_for(self.unknowns + 1)), np.uint64)
+        rows = _blank_rows(self.equations, self.unknowns, budget)
         for word in range(rows.shape[1]):
             poll(budget)
             values = np.zeros(64 * rows.shape[1], np.uint64)
@@ -170,7 +180,7 @@ class WiredSystem:
         return cls(last + 1, [[last], *columns])
 
     def rows(self, budget: Budget) -> Words:
-        rows = np.zeros((self.equations, words_for(self.unknowns + 1)), np.uint64)
+        rows = _blank_rows(self.equations, self.unknowns, budget)
         for word in range(rows.shape[1]):
             poll(budget)
             columns = self._columns[64 * word : 64 * word + 64]

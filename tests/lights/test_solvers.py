@@ -2,6 +2,7 @@ import csv
 import time
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from cp_models.lights import strong, textbook
 from dp_baseline.lights import bfs, compiled, quick, reference
 from experiments.auto import lights as auto
+from problems.budget import Budget
 from problems.lights import coset, generate, parse, reduction
 from problems.lights.instance import Board, Wiring
 from problems.lights.wires import as_wiring
@@ -158,3 +160,16 @@ def test_auto_hands_a_wiring_from_one_solver_to_the_other(monkeypatch):
     for seconds in (0.02, 30):
         monkeypatch.setattr(auto, "_CPSAT_TURN_SECONDS", seconds)
         assert answer(checked(auto, wiring)) == expected
+
+
+def test_a_stop_is_noticed_before_a_large_matrix_is_all_in_memory():
+    process = psutil.Process()
+    board, start, grown = generate(1, size=900, holes=0.1), process.memory_info().rss, []
+
+    class StopsOnGrowth(Budget):
+        def exhausted(self):
+            grown.append(process.memory_info().rss - start >> 20)
+            return grown[-1] > 50
+
+    assert compiled.solve(board, StopsOnGrowth()).status == "unknown"
+    assert max(grown) < 200  # of about 650 MB
