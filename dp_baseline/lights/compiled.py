@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -49,8 +50,9 @@ def search_parts(ledger: Ledger, budget: Budget) -> None:
 
     puzzle, symmetries = ledger.coset.puzzle, Symmetries(ledger.coset)
     width = puzzle.shape[1] if isinstance(puzzle, Board) else 0
+    share = replace(budget, memory_mb=max(1, budget.memory_mb // len(large)))  # all keep tables
     with ThreadPoolExecutor(budget.threads) as pool:
-        shop = Workshop(budget, pool, np.random.default_rng(budget.seed % 2**64), width)
+        shop = Workshop(share, pool, np.random.default_rng(budget.seed % 2**64), width)
         turns: deque[tuple[int, Task, Steps]] = deque()
         for index in large:
             part = ledger.coset.parts[index]

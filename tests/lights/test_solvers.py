@@ -173,3 +173,18 @@ def test_a_stop_is_noticed_before_a_large_matrix_is_all_in_memory():
 
     assert compiled.solve(board, StopsOnGrowth()).status == "unknown"
     assert max(grown) < 200  # of about 650 MB
+
+
+def test_large_parts_share_the_memory_budget(monkeypatch):
+    shares = []
+
+    def search(task):
+        shares.append(task.shop.budget.memory_mb)
+        task.prove(task.cost)
+        yield
+
+    monkeypatch.setattr(compiled, "_search", search)
+    one = generate(2, size=39)
+    layers = (np.tile(np.pad(a, (0, 1)), (2, 2)) for a in (one.lit, one.cells, one.target))
+    compiled.solve(Board(*layers), Budget(memory_mb=100))
+    assert len(shares) == 4 and sum(shares) <= 100
