@@ -8,6 +8,7 @@ import hashlib
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
@@ -22,6 +23,7 @@ from problems.errors import InputError
 _OWN_PACKAGES = ("problems", "dp_baseline", "cp_models", "experiments")
 _NOT_CODE = ("", ".log", ".txt", ".out", ".csv", ".json", ".jsonl")  # a program may write these
 _REMEMBER_BYTES = 1 << 20  # a larger file is read again only if its size or date changes
+_PARSING = threading.Lock()  # ast.parse can raise SystemError if two threads are in it
 
 
 def solver_version(problem: str, program: Program) -> str:
@@ -111,7 +113,8 @@ def _locate(name: str, folders: Sequence[str]) -> ModuleSpec | None:
 @lru_cache(maxsize=1024)
 def _imports(source: bytes, package: str) -> tuple[str, ...]:
     try:
-        return tuple(_imported_names(ast.parse(source), package))
+        with _PARSING:
+            return tuple(_imported_names(ast.parse(source), package))
     except (SyntaxError, ValueError, ImportError):
         return ()  # loading the solver reports it
 

@@ -1,10 +1,13 @@
 """A result folder resumes, repeats, and is never mixed with or lost to another experiment."""
 
+import gc
 import io
 import json
 import resource
 import shutil
 import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +15,9 @@ import pytest
 from rich.console import Console
 
 from experiments.harness.experiment import run_experiment
+from experiments.harness.solvers import Program
 from experiments.harness.store import Writer, iter_records, read_manifest
+from experiments.harness.versions import solver_version
 from experiments.records import Record
 from experiments.reports.frame import load
 from problems.errors import InputError
@@ -191,3 +196,23 @@ def test_a_stored_instance_that_changes_in_mid_run_stops_the_experiment():
     with pytest.raises(InputError, match="changed since it was stored"):
         run_suite('solvers = ["a"]\nrepeats = 2\n[solver.a]\ncommand = "sh solver.sh"')
     assert len(list(iter_records("out"))) == 1
+
+
+def test_versions_can_be_found_in_several_threads_at_once():
+    """A collection that lets another thread in can break `ast.parse` on Python 3.11."""
+    for number in range(4):
+        Path(f"m{number}.py").write_text(f"x = [{number}]\n" * 2000)
+
+    def version(number, depth):
+        if depth:
+            return version(number, depth - 1)
+        return solver_version(
+            "ordering", Program("function", (f"m{number}:x",), (str(Path.cwd()),))
+        )
+
+    gc.callbacks.append(lambda *_: time.sleep(0.0005))
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            assert len(set(threads.map(version, range(4), range(4)))) == 4
+    finally:
+        gc.callbacks.pop()
