@@ -29,10 +29,12 @@ _IN_FLIGHT = 64  # tasks at the scheduler, beyond one for each thread of the clu
 def connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         cause = '--scheduler needs Dask; in a clone of cp-vs-dp, run: pip install ".[dask]"'
         raise InputError(cause) from None
     try:
+        resolve_address(address)  # a Client that fails on its address hangs when it is collected
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None

@@ -101,6 +101,8 @@ def _built_in_names() -> set[str]:
 
 
 def _check_table(name: str, table: Table) -> None:
+    if not name.strip():
+        raise InputError("its name is empty")
     fields.check_keys(table, _KEYS)
     if sum(kind in table for kind in _KINDS) > 1:
         raise InputError("give only one of use, function and command")

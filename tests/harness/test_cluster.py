@@ -9,7 +9,14 @@ import psutil
 import pytest
 
 from experiments.harness.provenance import host_name
-from tests.harness.conftest import is_running, lines_of, run_suite, stand_in, wait_until
+from tests.harness.conftest import (
+    is_running,
+    lines_of,
+    run_suite,
+    stand_in,
+    wait_until,
+    write_suite,
+)
 
 pytest.importorskip("distributed")
 
@@ -44,3 +51,10 @@ def test_each_record_arrives_once_though_a_worker_is_killed(tmp_path, start):
     assert sorted(record["seed"] for record in records) == list(range(12))
     assert {(record["verdict"], record["host"]) for record in records} == {("valid", host_name())}
     assert not psutil.Process(workers[1].pid).children()
+
+
+def test_a_mistyped_address_gets_one_message(start):
+    suite = write_suite('solvers = ["reference"]')
+    harness = start("-m", "experiments.run", suite, "--scheduler", "127.0.0.1:port")
+    assert "cannot reach the Dask scheduler" in harness.communicate()[1].splitlines()[-1]
+    assert harness.returncode == 2

@@ -42,6 +42,7 @@ def plan_of(target, **overrides):
         ("", '[[group]]\nproblem = "lights"\nfiles = ["~no one/a"]', "there is no file"),
         ('[solver.a]\ncommand = "echo {timelimit}"', SWEEP, "did you mean 'time_limit'"),
         ('solvers = ["a"]\n' + stand_in("honest", 'options.x = [1, "1"]', "a"), SWEEP, "'a[x=1]'"),
+        ('[solver.""]\nuse = "compiled"', SWEEP, "name is empty"),
         ("", "[group]", "double brackets"),
         ("time_limit = nan", SWEEP, "finite number"),
         ("time_limit = 0", SWEEP, "at least"),
