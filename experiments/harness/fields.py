@@ -29,9 +29,9 @@ def inside(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def check_keys(table: Table, known: Iterable[str], kind: str = "key") -> None:
+def check_keys(keys: Iterable[str], known: Iterable[str], kind: str = "key") -> None:
     names = list(known)
-    for key in table:
+    for key in keys:
         if key not in names:
             raise unknown_name(kind, key, names)
 

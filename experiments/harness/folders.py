@@ -9,11 +9,11 @@ from typing import Any
 
 from experiments.harness import store
 from experiments.harness.cases import Case
-from experiments.harness.fields import Table
+from experiments.harness.fields import Table, check_keys
 from experiments.harness.plan import Plan
 from experiments.harness.provenance import describe_environment, differences, now
 from experiments.harness.suite import Source
-from problems.errors import InputError, unknown_name
+from problems.errors import InputError
 from problems.text import read_bytes
 
 _LISTED = 5
@@ -88,9 +88,7 @@ def stored_experiment(folder: Path, overrides: Table) -> tuple[Source, list[Case
     folders = tuple(name for name in dict.fromkeys(known) if Path(name).is_dir())
     text = read_bytes(folder / store.SUITE).decode(errors="replace")
     overrides = {"groups": list(manifest["groups"]), **manifest.get("overrides", {}), **overrides}
-    for group in overrides["groups"]:
-        if group not in manifest["groups"]:
-            raise unknown_name("stored group", group, manifest["groups"])
+    check_keys(overrides["groups"], manifest["groups"], "stored group")
     return Source(text, str(folder / store.SUITE), folders, overrides), cases
 
 

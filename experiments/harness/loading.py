@@ -12,6 +12,7 @@ from typing import Any
 
 from experiments import registry
 from experiments.harness.external import MAX_ERROR_OUTPUT, CommandOutcome, parse_answer, run_command
+from experiments.harness.fields import check_keys
 from experiments.harness.solvers import PLACEHOLDERS, Configuration, Program
 from problems.budget import Budget, Progress
 from problems.errors import InputError, unknown_name
@@ -50,9 +51,7 @@ def check_settings(problem: str, solver: Configuration) -> None:
             import_module("cp_models.adapter").check_parameters(solver.parameters)
     elif solver.program.kind == "function":
         known = getattr(import_module(target.partition(":")[0]), "OPTIONS", solver.options)
-        for key in solver.options:
-            if key not in known:
-                raise unknown_name("option", key, known)
+        check_keys(solver.options, known, "option")
 
 
 def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:

@@ -81,9 +81,8 @@ class Meter:
         total = largest = 0
         for process in self._family:
             with suppress(psutil.Error):
-                memory = process.memory_info()
+                share = resident = process.memory_info().rss
                 with suppress(psutil.AccessDenied):
-                    memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.rss)
-                largest = max(largest, memory.rss)
+                    share = getattr(process.memory_full_info(), "pss", resident)
+                total, largest = total + share, max(largest, resident)
         return max(total, largest) / 2**20

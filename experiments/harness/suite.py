@@ -146,7 +146,7 @@ def _chosen_groups(top: Table, overrides: Table) -> dict[str, Table]:
                 raise InputError(f"another group is called {name!r}; give this one its own name")
             tables[name] = table
     chosen = overrides.get("groups", tables)
-    fields.check_keys(dict.fromkeys(chosen), tables, "group")
+    fields.check_keys(chosen, tables, "group")
     return {name: table for name, table in tables.items() if name in chosen}
 
 
