@@ -12,7 +12,7 @@ from cp_models.lights.checks import Check, defining_checks
 from problems.budget import Budget
 from problems.lights.elimination import poll
 from problems.lights.lattices import independent
-from problems.lights.parts import Part
+from problems.lights.parts import Part, is_coordinate
 from problems.lights.symmetry import Symmetry
 
 _MAX_SPELT_OUT = 5  # a check of n terms takes 2^(n - 1) clauses
@@ -33,7 +33,7 @@ class PartModel:
         """The point at which the terms have these values: every coordinate is a term."""
         point = 1
         for form, paid in zip(self._part.forms, self._paid, strict=True):
-            if (form >> 1).bit_count() == 1 and values[paid.index] != form & 1:
+            if is_coordinate(form) and values[paid.index] != form & 1:
                 point |= form
         return point
 

@@ -10,7 +10,7 @@ from dp_baseline.lights.subcubes import SubcubeSearch
 from dp_baseline.lights.task import Steps, Task
 from dp_baseline.lights.walsh import MAX_DIMENSION, minimum
 from problems.lights.lattices import independent, lattices
-from problems.lights.parts import Part, split, value
+from problems.lights.parts import Part, is_coordinate, split, value
 
 DIRECT_DIMENSION = 22  # searched in one step
 _DIVE_DIMENSION = 26
@@ -24,7 +24,7 @@ def symmetric_points(task: Task) -> Steps:
     part = task.part
     if part.dimension > 2 * MAX_DIMENSION or len(part.forms) > _MAX_TERMS:
         return
-    coordinates = [term for term, form in enumerate(part.forms) if (form >> 1).bit_count() == 1]
+    coordinates = [term for term, form in enumerate(part.forms) if is_coordinate(form)]
     for symmetry in task.symmetries:
         equal = [part.forms[term] ^ part.forms[symmetry[term]] for term in coordinates]
         yield from _search(task, _confined(part, equal)[0])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dp_baseline.lights.task import Steps, Task
 from problems.jit import kernel
-from problems.lights.parts import bits_of
+from problems.lights.parts import bits_of, is_coordinate, value
 
 _PAIRS_PER_STEP = 1 << 23
 _PAIRS_PER_SECOND = 6e8  # of one thread, roughly; it only steers the choice of method
@@ -46,7 +46,7 @@ class SyndromeSearch:
         task = self._task
         part, prices, checks = task.part, {}, []
         for term, form in enumerate(part.forms):
-            if (form >> 1).bit_count() == 1:
+            if is_coordinate(form):
                 prices[form.bit_length() - 1] = part.weights[term]
             else:
                 checks.append(term)
@@ -58,7 +58,7 @@ class SyndromeSearch:
         for bit, term in enumerate(checks):
             for position in bits_of(part.forms[term]):
                 columns[position] |= 1 << bit
-            syndrome |= ((part.forms[term] & point).bit_count() & 1) << bit
+            syndrome |= value(part.forms[term], point) << bit
             for first in range(0, 1 << bit, _PAIRS_PER_STEP):
                 lower = table[first : min(1 << bit, first + _PAIRS_PER_STEP)]
                 np.add(lower, part.weights[term], out=table[(1 << bit) + first :][: len(lower)])

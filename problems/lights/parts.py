@@ -21,6 +21,11 @@ def value(form: int, point: int) -> int:
     return (form & point).bit_count() & 1
 
 
+def is_coordinate(form: int) -> bool:
+    """Whether the form is one coordinate, or its opposite."""
+    return (form >> 1).bit_count() == 1
+
+
 @dataclass(frozen=True)
 class Part:
     """Minimise the weight of the terms whose value is 1.
@@ -93,7 +98,7 @@ def split(whole: Part, poll: Callable[[], None] = lambda: None) -> tuple[int, li
     parts = []
     for part in _components(merged, poll):
         # A coordinate whose own term cancelled gives way to another term, which may split more.
-        units = {form & ~1 for form in part.forms if (form >> 1).bit_count() == 1}
+        units = {form & ~1 for form in part.forms if is_coordinate(form)}
         if len(units) == part.dimension:
             parts.append(part)
             continue
