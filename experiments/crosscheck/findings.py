@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from experiments.saving import instance_suffix, reading_flags, result_json, write_file
 from problems.problem import get_problem
+from problems.result import plain
 
 if TYPE_CHECKING:
     from experiments.crosscheck.referee import Ruling
@@ -94,7 +95,7 @@ class Counterexample(AssertionError):
             claim = f"The right answer is {best.objective} (by {names})"
         else:
             claim = f"The right answer is at most {best.objective}"
-        solution = json.dumps(best.solution, default=lambda array: array.tolist())
+        solution = json.dumps(plain(best.solution))
         return [f"{claim}, with this checked solution:", _block(solution)]
 
 

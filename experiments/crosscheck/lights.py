@@ -3,11 +3,11 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
 from experiments.crosscheck.cases import chunks, remainders, scaled
+from problems.lights.checker import toggled_by
 from problems.lights.generator import generate
 from problems.lights.instance import Bits, Board, Puzzle, Wiring
 from problems.result import Solution
@@ -124,13 +124,7 @@ def _parts(marks: Bits) -> Iterator[Bits]:
 
 
 def _pressed(board: Board, presses: Bits) -> Board:
-    toggled = presses.copy()
-    for axis, step in product((0, 1), (1, -1)):
-        reach = np.roll(presses, step, axis)
-        if not board.torus or board.shape[axis] < 3:
-            reach.swapaxes(0, axis)[0 if step > 0 else -1] = False
-        toggled ^= reach
-    return replace(board, lit=board.lit ^ (toggled & board.cells))
+    return replace(board, lit=board.lit ^ toggled_by(board, presses))
 
 
 def _random_bits(rng: random.Random, shape: Sequence[int], share: float) -> Bits:

@@ -14,7 +14,7 @@ def check(puzzle: Puzzle, solution: Solution) -> int:
     value = _field(solution, "presses")
     if isinstance(puzzle, Board):
         presses = _marked_cells(puzzle, value, "presses")
-        lit = puzzle.lit ^ _toggled(puzzle, presses)
+        lit = puzzle.lit ^ toggled_by(puzzle, presses)
         if (wrong := lit ^ puzzle.target).any():
             state = "on" if lit.flat[wrong.argmax()] else "off"
             raise CheckError(f"the light at {_first(wrong)} is left {state}")
@@ -35,7 +35,7 @@ def check_certificate(puzzle: Puzzle, certificate: Solution) -> None:
     odd = "toggles an odd number of the certificate's lights"
     if isinstance(puzzle, Board):
         cells = _marked_cells(puzzle, value, "lights")
-        if (wrong := _toggled(puzzle, cells)).any():  # being a neighbour is mutual
+        if (wrong := toggled_by(puzzle, cells)).any():  # being a neighbour is mutual
             raise CheckError(f"the switch at {_first(wrong)} {odd}")
         changing = int(np.count_nonzero(cells & puzzle.changes))
     else:
@@ -48,7 +48,8 @@ def check_certificate(puzzle: Puzzle, certificate: Solution) -> None:
         raise CheckError(f"{changing} of the certificate's lights must change: an even number")
 
 
-def _toggled(board: Board, presses: Bits) -> Bits:
+def toggled_by(board: Board, presses: Bits) -> Bits:
+    """The lights that these presses change."""
     toggled = presses.copy()
     for into, pressed in ((toggled, presses), (toggled.T, presses.T)):
         into[1:] ^= pressed[:-1]
