@@ -3,6 +3,8 @@
 import inspect
 import io
 import json
+import os
+import shutil
 import signal
 import threading
 import time
@@ -11,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from experiments.harness.external import parse_answer, run_command, split_command
@@ -38,11 +41,23 @@ def asker(problem: str, program: Program, time_limit: float) -> Ask:
     if callable(program):
         return partial(_ask_function, problem, _taking_text(problem, program), time_limit)
     words = [fspath(program)] if isinstance(program, PathLike) else split_command(program)
+    _require_runnable(words[0])
     return partial(_ask_command, problem, words, time_limit)
 
 
 def last_lines(text: str) -> str:
     return "\n".join(line[:200] for line in text.strip().splitlines()[-_ERROR_LINES:])
+
+
+def _require_runnable(name: str) -> None:
+    """Of a file that is there, the system would say that it is missing or forbidden."""
+    if shutil.which(name) or not Path(name).is_file():
+        return
+    if os.access(name, os.X_OK):
+        raise InputError(f"cannot run {name!r}: it is not on the PATH; write {'./' + name!r}")
+    raise InputError(
+        f"cannot run {name!r}: it is not executable; compile it, or name its interpreter first"
+    )
 
 
 def _ask_command(

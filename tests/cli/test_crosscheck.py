@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 
 def test_a_failure_is_saved_with_a_checkable_answer_and_replaces_nothing(cpdp):
     for number in (1, 2):
@@ -24,3 +26,11 @@ def test_a_command_that_cannot_start_is_bad_usage_not_a_counterexample(cpdp):
     status, out, err = cpdp("crosscheck", "escape", "--command", "./absent")
     assert (status, out) == (2, "")
     assert "cannot run './absent'" in err
+
+
+@pytest.mark.parametrize(("mode", "advice"), [(0o755, "write './mine'"), (0o644, "interpreter")])
+def test_a_file_that_is_there_is_not_called_missing(cpdp, mode, advice):
+    Path("mine").touch(mode)
+    status, _, err = cpdp("crosscheck", "escape", "--command", "mine")
+    assert status == 2
+    assert advice in err
