@@ -1,5 +1,6 @@
 """`cpdp check`: verify anyone's solution by the problem's rules."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -32,10 +33,22 @@ def check(
     """
     if solution == "-" and "-" in (instance, target):
         raise InputError("only one file can come from standard input")
-    given = common.read_given_instance(problem, instance, torus, target, lit, exit)
+    try:
+        given = common.read_given_instance(problem, instance, torus, target, lit, exit)
+    except InputError as error:
+        if error.source == instance and error.line and _is_instance(problem, solution):
+            raise InputError(f"{error}. The files look swapped: the instance comes first") from None
+        raise
     try:
         objective = api.check(given, solution)
     except CheckError as error:
         print(f"invalid: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None
     print("valid: no solution exists" if objective is None else f"valid: objective {objective}")
+
+
+def _is_instance(problem: str, file: str) -> bool:
+    try:
+        return Path(file).is_file() and api.read(problem, Path(file).absolute()) is not None
+    except InputError:
+        return False

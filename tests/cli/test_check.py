@@ -124,3 +124,12 @@ def test_any_bytes_give_a_verdict_or_an_input_error(problem, text, data):
     except (api.CheckError, api.InputError):
         return
     assert objective >= api.solve(instance).objective
+
+
+def test_swapped_files_are_called_so(cpdp):
+    Path("plant").write_text(PLANT)
+    Path("answer").write_text(cpdp("solve", "panels", "plant", "--json").out)
+    status, _, err = cpdp("check", "panels", "answer", "plant")
+    assert status == 2
+    assert "look swapped" in err
+    assert "look swapped" not in cpdp("check", "panels", "answer", "answer").err
