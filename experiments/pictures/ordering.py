@@ -43,6 +43,8 @@ def show(instance: Ordering, result: Result, width: int) -> Iterator[Text]:
         left, right = place(bound, 0), place(best, room - 1)
         numbers = "  ".join(("-" if v is None else str(v)).rjust(digits) for v in (bound, best))
         bar = "|" if best == bound else "=" * (right - left + 1)
+        if best is None:  # the optimum may lie beyond the scale
+            bar = bar[:-1] + ">"
         yield Text.assemble(f"{seconds:9.3f}  {numbers}  ", " " * left, (bar, "cyan"))
 
 
@@ -67,7 +69,9 @@ def _headline(result: Result) -> str:
 def _plot_convergence(result: Result, axes: "Axes") -> None:
     last = (result.seconds, result.objective, result.bound)
     seconds, best, bound = np.array([*result.trace, last], float).T  # None becomes NaN
-    axes.fill_between(seconds, bound, best, step="post", color="0.92", label="the optimum is here")
+    if not np.isnan(best - bound).all():
+        band = "the optimum is here"
+        axes.fill_between(seconds, bound, best, step="post", color="0.92", label=band)
     for values, colour, label in ((best, BLUE, "best solution"), (bound, ORANGE, "lower bound")):
         if not np.isnan(values).all():
             news = np.flatnonzero(np.diff(values, prepend=np.nan) != 0).tolist()

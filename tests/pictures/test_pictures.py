@@ -108,3 +108,14 @@ def test_the_compiled_flood_equals_the_interpreted_one(monkeypatch):
     monkeypatch.setattr(flood, "_LARGE", 0)
     assert interpreted.max() > 0
     assert (flood.flood_minutes(terrain) == interpreted).all()
+
+
+def test_a_bound_alone_does_not_locate_the_optimum(shown, tmp_path):
+    problem, instance, _ = solved("matrix")
+    trace = (TracePoint(0.1, None, 0), TracePoint(0.2, None, 2))
+    result = Result("unknown", "time", bound=2, seconds=0.3, trace=trace)
+    assert shown(problem, instance, result).endswith(" >\n")
+    pictures.save_plot(problem, instance, result, tmp_path / "bound.svg")
+    drawing = (tmp_path / "bound.svg").read_text()
+    assert "lower bound" in drawing
+    assert "the optimum is here" not in drawing
