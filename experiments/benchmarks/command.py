@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from experiments.benchmarks import escape, lights, panels, startup
+from experiments.benchmarks import escape, lights, panels, report, startup
 from experiments.benchmarks.table import Table
 from experiments.harness.provenance import describe_environment
 from problems.errors import CheckError, unknown_name
@@ -24,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
 ONLY_WHEN_NAMED: dict[str, Callable[[], Table]] = {
     "lights-61": partial(lights.all_on, 61, target_seconds=600),
     "lights-65": partial(lights.all_on, 65, target_seconds=600),
+    "report-100k": report.large_experiment,
 }
 
 
