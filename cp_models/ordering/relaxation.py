@@ -14,6 +14,8 @@ _FIRST_ARCS = 6  # out of and into each node
 _IDLE_ROUNDS = 3  # a cut that has no weight for this long makes room for a new one
 _STALL_ROUNDS = 8
 _CUTS_PER_ROUND = 50
+_SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
+_MOST_SLICES = 30
 _WARM_STARTS = "use_dual_simplex:true use_preprocessing:false use_scaling:false"
 
 
@@ -31,7 +33,7 @@ class Relaxation:
         self._unit = max(1.0, (incumbent(self._progress)[0] - self._base.bound) / graph.size)
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         self._lp.SetSolverSpecificParametersAsString(_WARM_STARTS)
-        self._patience = 0.5  # seconds for one solve, so that the budget is looked at
+        self._slices = 0  # spent on the LP as it stands
         self._degrees = [self._lp.Constraint(1, 1) for _ in range(2 * graph.size - 2)]
         self._rows: list[pywraplp.Constraint] = []
         self._columns: list[pywraplp.Variable] = []
@@ -47,11 +49,13 @@ class Relaxation:
     def tighten(self) -> None:
         """One round: solve, prove a bound, then add cuts and arcs, or set `converged`."""
         size = self._graph.size
-        self._lp.SetTimeLimit(max(1, int(1000 * min(self._budget.remaining(), self._patience))))
+        seconds = min(self._budget.remaining(), _SECONDS_PER_SLICE)
+        self._lp.SetTimeLimit(max(1, int(1000 * seconds)))
         if self._lp.Solve() != pywraplp.Solver.OPTIMAL:
-            self._patience *= 2
-            self.converged = self._patience > 10
+            self._slices += 1
+            self.converged = self._slices >= _MOST_SLICES
             return
+        self._slices = 0
         response = linear_solver_pb2.MPSolutionResponse()
         self._lp.FillSolutionResponseProto(response)
         flow, duals = np.array(response.variable_value), np.array(response.dual_value) * self._unit

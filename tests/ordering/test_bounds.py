@@ -1,6 +1,7 @@
 """Closure, cuts, prices and arc elimination, each held against every solution."""
 
 from itertools import islice, pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -136,3 +137,14 @@ def test_objective_for_is_the_last_that_leaves_so_few_arcs(instance, arcs):
     objective = prices.objective_for(arcs)
     assert prices.arcs_below(objective).sum() <= arcs
     assert prices.arcs_below(objective + 1).sum() > arcs or objective > 10**17
+
+
+def test_a_slow_lp_is_solved_in_short_slices_and_at_last_given_up():
+    instance = awkward(3, 9, "clusters", 0.1)
+    graph, budget = started_from(instance, all_solutions(instance)[-1][1])
+    relaxation = Relaxation(graph, BestPrices(price(graph, never), budget.progress), budget)
+    milliseconds = []
+    relaxation._lp = SimpleNamespace(SetTimeLimit=milliseconds.append, Solve=lambda: None)
+    while not relaxation.converged:
+        relaxation.tighten()
+    assert max(milliseconds) < 1000 < sum(milliseconds)
