@@ -13,7 +13,15 @@ import numpy as np
 
 from problems.budget import Progress
 from problems.jit import kernel
-from problems.ordering.assignment import ABSENT, FIXED, OWNER, assign, augment
+from problems.ordering.assignment import (
+    ABSENT,
+    FIXED,
+    OWNER,
+    WORK_PER_CALL,
+    assign_rows,
+    augment,
+    unassigned,
+)
 from problems.ordering.graph import Graph, Integers, incumbent
 from problems.ordering.prices import Prices
 
@@ -31,9 +39,10 @@ def branching(
     size = graph.size
     cost = prices.reduced.copy()
     cost[-1, 0] = 0
-    root = assign(cost, lambda: progress.interrupted)
-    if root is None or root[OWNER].min() < 0:
-        return
+    root, row = unassigned(cost), 0
+    assert root is not None  # the incumbent is an assignment
+    while (row := assign_rows(cost, root, row, WORK_PER_CALL)) < size:
+        yield
     root[FIXED, 0] = 1
     earlier, later = map(np.ascontiguousarray, np.nonzero(graph.immediate))
     excess = int(cost[root[OWNER], np.arange(size)].sum())

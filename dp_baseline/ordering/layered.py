@@ -20,7 +20,6 @@ _NODE_VISITS_PER_CALL = 400_000
 
 class Outcome(NamedTuple):
     bound: int  # in the units of the prices; what the pass proved, had it no incumbent to beat
-    states: int
     cut_layers: int
 
 
@@ -98,7 +97,7 @@ class LayeredSearch:
         layer = self._root()
         yield from history.add(layer.last, np.zeros(1, dtype=np.int32))
         found = _candidates(2 * width + size)
-        floor, states, cut_layers = self._limit() + 1, 0, 0
+        floor, cut_layers = self._limit() + 1, 0
         for depth in range(1, size):
             allowed = min(width, history.room(size - depth))
             count, cut_at = yield from self._extend(layer, depth, found, allowed)
@@ -108,13 +107,12 @@ class LayeredSearch:
                 break
             layer, parents = yield from self._group(layer, found, count)
             yield from history.add(layer.last, parents)
-            states += count
         else:
             path = history.path()
             self._graph.offer(path[::-1] if self._backward else path, self._progress)
         floor = min(floor, self._limit() + 1) + prices.node_total
         self._progress.prove(-(-floor // prices.scale))
-        return Outcome(floor, states, cut_layers)
+        return Outcome(floor, cut_layers)
 
     def _limit(self) -> int:
         """The greatest estimate that may still beat the incumbent."""

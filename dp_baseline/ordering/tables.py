@@ -12,6 +12,8 @@ from problems.ordering.prices import Prices
 
 Words: TypeAlias = NDArray[np.uint64]  # bit sets, one in each row
 
+_ROWS_AT_ONCE = 128  # sorting a whole matrix would take three more of its size
+
 
 class Lists(NamedTuple):
     """Node i's entries are those from first[i] up to first[i + 1]."""
@@ -53,10 +55,15 @@ def sorted_lists(present: Relation, value: Integers | None = None) -> Lists:
     if value is None:
         nodes = np.ascontiguousarray(np.nonzero(present)[1])
         return Lists(first, nodes, np.zeros_like(nodes))
-    masked = np.where(present, value, np.iinfo(np.int64).max)
-    ranking = masked.argsort(axis=1)
-    wanted = np.arange(present.shape[1]) < np.diff(first)[:, None]
-    return Lists(first, ranking[wanted], np.take_along_axis(masked, ranking, axis=1)[wanted])
+    nodes, values = np.empty((2, first[-1]), dtype=np.int64)
+    for start in range(0, len(present), _ROWS_AT_ONCE):
+        stop = min(len(present), start + _ROWS_AT_ONCE)
+        masked = np.where(present[start:stop], value[start:stop], np.iinfo(np.int64).max)
+        ranking = masked.argsort(axis=1)
+        wanted = np.arange(present.shape[1]) < np.diff(first[start : stop + 1])[:, None]
+        nodes[first[start] : first[stop]] = ranking[wanted]
+        values[first[start] : first[stop]] = np.take_along_axis(masked, ranking, axis=1)[wanted]
+    return Lists(first, nodes, values)
 
 
 def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -> Tables:

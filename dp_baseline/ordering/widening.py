@@ -47,6 +47,8 @@ class Widening:
                 continue
             except StopIteration as end:
                 cut_layers, gain = end.value.cut_layers, end.value.bound / prices.scale - bound
+            finally:
+                del search, run  # before the next pass builds its own tables
             bound += gain
             self._passes[backward][width] = cut_layers, bound
             if width == widest:

@@ -11,7 +11,7 @@ from problems.jit import kernel, step
 from problems.ordering.graph import Integers
 
 ABSENT = 1 << 61  # the cost of a missing arc
-_WORK_PER_CALL = 5_000_000
+WORK_PER_CALL = 5_000_000
 
 # The rows of a state: the duals, each column's row, and whether a column must keep that row.
 LEAVE, ENTER, OWNER, FIXED = range(4)
@@ -25,17 +25,21 @@ def assign(
     It is optimal, unless `give_up` came true first. `start` is a guess at ENTER, which decides
     among equally good answers.
     """
-    size = len(cost)
+    state = unassigned(cost, start)
+    row = 0
+    while state is not None and 0 <= row < len(cost) and not give_up():
+        row = assign_rows(cost, state, row, WORK_PER_CALL)
+    return None if row < 0 else state
+
+
+def unassigned(cost: Integers, start: Integers | None = None) -> Integers | None:
+    """A state with valid duals and no row assigned, or None if a row or a column has no arc."""
     present = cost < ABSENT
     if not (present.any(axis=0).all() and present.any(axis=1).all()):
         return None
     enter = cost.min(axis=0) if start is None else start.copy()
     leave = np.where(present, cost - enter, ABSENT).min(axis=1)
-    state = np.stack([leave, enter, np.full(size, -1), np.zeros_like(enter)])
-    row = 0
-    while 0 <= row < size and not give_up():
-        row = assign_rows(cost, state, row, _WORK_PER_CALL)
-    return None if row < 0 else state
+    return np.stack([leave, enter, np.full(len(cost), -1), np.zeros_like(enter)])
 
 
 @step

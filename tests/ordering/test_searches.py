@@ -1,6 +1,6 @@
 """Each search alone, from a poor incumbent, so that no other can cover for it."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ from dp_baseline.ordering import dense
 from dp_baseline.ordering.annealing import annealing
 from dp_baseline.ordering.branching import branching
 from dp_baseline.ordering.layered import LayeredSearch
+from dp_baseline.ordering.tables import sorted_lists
 from problems.budget import Budget
 from problems.ordering import PROBLEM
 from problems.ordering.graph import Graph
@@ -153,3 +154,20 @@ def test_neighbourhoods_improve_and_never_prove(density):
     Neighbourhoods(graph, 0).improve(price(graph, never), budget, 2)
     assert PROBLEM.check(instance, budget.progress.solution) == budget.progress.objective < start
     assert budget.progress.bound is None
+
+
+def test_branch_and_bound_yields_while_it_solves_its_root(monkeypatch):
+    monkeypatch.setattr("dp_baseline.ordering.branching.WORK_PER_CALL", 1)
+    monkeypatch.setattr("dp_baseline.ordering.branching.shortest_flaw", None)
+    graph, budget = greedy_start(awkward(1, 30, "spread", 0.0))
+    assert list(islice(branching(graph, price(graph, never), budget.progress, MEMORY), 1)) == [None]
+
+
+def test_lists_sorted_in_blocks_of_rows_are_whole():
+    random = np.random.default_rng(0)
+    present, value = random.random((300, 300)) < 0.1, random.integers(0, 50, (300, 300))
+    lists = sorted_lists(present, value)
+    for row, (start, stop) in enumerate(pairwise(lists.first)):
+        assert sorted(lists.node[start:stop]) == np.flatnonzero(present[row]).tolist()
+        assert lists.value[start:stop].tolist() == sorted(value[row, present[row]])
+        assert (lists.value[start:stop] == value[row, lists.node[start:stop]]).all()
