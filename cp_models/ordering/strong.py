@@ -53,7 +53,8 @@ def solve(instance: Ordering, budget: Budget) -> Result:
             most_arcs *= 2
         if ending == "memory":
             return budget.result("memory")
-        if budget.parameters and not phase.exhausted():
+        # CP-SAT often stops a little ahead of its time limit, so only a much earlier end counts.
+        if budget.parameters and not phase.exhausted() and phase.remaining() > max(1, seconds / 2):
             return budget.result(reason="a limit among the CP-SAT parameters ended the search")
     return budget.result()
 

@@ -17,6 +17,7 @@ from problems.ordering.precedence import contradiction
 from problems.result import Result, Solution, infeasible, optimal, unsupported
 
 _BYTES_PER_ARC = 5000  # about what CP-SAT needs to presolve and load one
+_TOLERATED_SECONDS = 0.5  # past the time limit
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
@@ -25,6 +26,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         return optimal(0, {"order": [1]})
     if int((instance.matrix != BEFORE).sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return unsupported(f"a model of {size} nodes does not fit in {budget.memory_mb} MB")
+    started = budget.progress.elapsed()
     matrix: list[list[int]] = instance.matrix.tolist()
     model = cp_model.CpModel()
     position = [model.new_int_var(0, size - 1, f"position {i + 1}") for i in range(size)]
@@ -56,7 +58,9 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         cost = sum(matrix[i][j] for i, j in pairwise(order))
         return cost, {"order": [node + 1 for node in order]}
 
-    ending = solve_model(model, budget, decode)
+    # CP-SAT sees the clock only between steps, which take about half as long as building did.
+    lateness = max(0.0, 0.6 * (budget.progress.elapsed() - started) - _TOLERATED_SECONDS)
+    ending = solve_model(model, budget.slice(budget.remaining() - lateness), decode)
     if ending == "infeasible":
         return contradiction(instance) or infeasible("CP-SAT found that no order exists")
     return budget.result("memory" if ending == "memory" else None)

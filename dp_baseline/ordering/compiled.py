@@ -9,14 +9,14 @@ from dp_baseline.ordering.widening import Widening
 from problems.budget import Budget
 from problems.ordering.graph import Graph
 from problems.ordering.instance import Ordering
-from problems.ordering.opening import BYTES_PER_CELL, opening
+from problems.ordering.opening import opening, spare_bytes
 from problems.ordering.prices import BestPrices
 from problems.result import Result
 
 OPTIONS = {"dense": True, "cuts": True, "annealing": True, "branching": True, "lookahead": True}
 
 MOST_NODES_FOR_CUTS = 1000  # beyond this, one assignment problem takes too long for a step
-_RESIDENT_MB = 350  # Python with its libraries loaded
+_CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
@@ -40,8 +40,8 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     options, progress, size = {**OPTIONS, **budget.options}, budget.progress, graph.size
     assignment = prices.assignment
     freedom = 1 - 2 * int(graph.before.sum()) / (size * (size - 1))  # the share of unordered pairs
-    spare = (budget.memory_mb - _RESIDENT_MB << 20) - BYTES_PER_CELL * size**2
-    memory = max(spare, budget.memory_mb << 16)
+    for_cuts = _CUT_BYTES_PER_CELL * size**2 if size <= MOST_NODES_FOR_CUTS else 0
+    memory = max(spare_bytes(size, budget) - for_cuts, budget.memory_mb << 16)
     tasks = Widening(graph, prices, progress, memory * 9 // 10, options["lookahead"]).tasks()
 
     def annealing_share(seconds: float) -> float:

@@ -7,7 +7,14 @@ from problems.ordering.precedence import contradiction
 from problems.ordering.prices import BestPrices, price
 from problems.result import Result, optimal, unsupported
 
-BYTES_PER_CELL = 120  # of the matrix: the graph, its prices and the tables made from them
+_BYTES_PER_CELL = 140  # of the matrix: the graph, its prices and the tables made from them
+_RESIDENT_MB = 350  # Python with its libraries loaded
+_SMALL_MB = 70  # a graph up to this size is tried even where the libraries fill the budget
+
+
+def spare_bytes(size: int, budget: Budget) -> int:
+    """The memory that the libraries and a graph of this size leave for searching."""
+    return (budget.memory_mb - _RESIDENT_MB << 20) - _BYTES_PER_CELL * size**2
 
 
 def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPrices]:
@@ -19,10 +26,14 @@ def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPri
         return proof
     if instance.size == 1:
         return optimal(0, {"order": [1]})
-    if instance.size**2 * BYTES_PER_CELL > budget.memory_mb << 20:
+    small = _BYTES_PER_CELL * instance.size**2 <= min(budget.memory_mb, _SMALL_MB) << 20
+    if not small and spare_bytes(instance.size, budget) < 0:
         return unsupported(f"{instance.size} nodes do not fit in {budget.memory_mb} MB")
     graph, progress = Graph.of(instance), budget.progress
     graph.offer(graph.greedy_order(graph.cost), progress)
+    if budget.exhausted():
+        progress.prove(0)
+        return budget.result()
     assignment = price(graph, budget.exhausted)
     assert assignment is not None  # the greedy solution is an assignment
     prices = BestPrices(assignment, progress)

@@ -4,14 +4,17 @@ import csv
 import threading
 import time
 
+import numpy as np
 import pytest
 
+from cp_models.ordering import strong, textbook
 from dp_baseline.ordering import dense
 from dp_baseline.ordering.sharing import Task, share_time
 from experiments.registry import load_solver
 from experiments.solving import timed_solve, verify
 from problems.budget import Budget, Progress
 from problems.ordering import PROBLEM
+from problems.ordering.instance import Ordering
 from problems.reading import read_instance
 from tests.ordering.brute_force import COST_KINDS, awkward
 
@@ -105,3 +108,37 @@ def test_published_optima(shared, name, path):
         known = {row["name"]: int(row["upper"]) for row in csv.DictReader(table)}
     result = solved(name, read_instance("ordering", shared / f"sop/{path}.sop"), time_limit=120)
     assert (result.status, result.objective) == ("optimal", known[path.split("/")[1]])
+
+
+def test_a_stop_just_ahead_of_the_time_limit_is_not_blamed_on_the_parameters(monkeypatch):
+    attempts, real = [], strong.search
+
+    def search(*arguments):
+        attempts.append(arguments)
+        return real(*arguments) if len(attempts) > 1 else "stopped"
+
+    monkeypatch.setattr(strong, "search", search)
+    limits = {"options": {"cuts": False}, "parameters": {"symmetry_level": 1}}
+    assert solved("cpsat", awkward(4, 14, "spread", 0.1), **limits).status == "optimal"
+    assert len(attempts) > 1
+
+
+def test_a_limit_among_the_parameters_ends_the_run():
+    limits = {"options": {"cuts": False}, "parameters": {"max_time_in_seconds": 0.0}}
+    assert "parameters" in solved("cpsat", awkward(4, 14, "spread", 0.1), **limits).reason
+
+
+@pytest.mark.parametrize("name", TUNED)
+def test_the_libraries_count_against_the_memory(name):
+    """The tables alone would fit: they take about 530 MB."""
+    instance = Ordering(np.ones((2000, 2000), dtype=np.int64))
+    assert load_solver("ordering", name)(instance, Budget(memory_mb=600)).stopped == "unsupported"
+
+
+@pytest.mark.parametrize(("build_seconds", "limit"), [(0.5, 60), (10, 54.5)])
+def test_the_textbook_model_keeps_time_back_only_when_large(monkeypatch, build_seconds, limit):
+    progress, limits, readings = Progress(), [], iter([0.0])
+    progress.elapsed = lambda: next(readings, build_seconds)
+    monkeypatch.setattr(textbook, "solve_model", lambda _, run, __: limits.append(run.time_limit))
+    textbook.solve(awkward(4, 6, "spread", 0.1), Budget(60, progress=progress))
+    assert limits == [pytest.approx(limit)]
