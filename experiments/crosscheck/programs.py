@@ -79,7 +79,7 @@ def _ask_function(
     problem: str, function: Callable[[str], object], time_limit: float, text: str
 ) -> int | Fault | None:
     try:
-        with redirect_stdout(io.StringIO()), _alarm(time_limit):
+        with redirect_stdout(io.StringIO()) as output, _alarm(time_limit):
             value = function(text)
     except _TimeIsUp:
         return Fault("time-out", f"did not finish in {time_limit:g} s")
@@ -87,6 +87,8 @@ def _ask_function(
         theirs = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
         lines = [*traceback.format_list(theirs), *traceback.format_exception_only(error)]
         return Fault("crash", f"raised {type(error).__name__}", last_lines("".join(lines)))
+    if value is None and (printed := output.getvalue().strip()).isdigit():
+        return Fault("garbage", f"printed {printed:.40} and returned None; return the answer")
     try:
         return None if value is None else parse_answer(problem, str(value))
     except ValueError as error:

@@ -132,3 +132,9 @@ def test_ctrl_c_is_not_a_pass():
 
     with pytest.raises(KeyboardInterrupt):
         api.crosscheck("escape", interrupted)
+
+
+def test_a_printed_answer_is_not_taken_for_a_claim_of_no_solution():
+    failure = failure_of("escape", lambda text: print(1))
+    assert failure.kind == "garbage"
+    assert "printed 1 and returned None" in str(failure)
