@@ -84,8 +84,8 @@ class Group:
         """
         pure = [solver for solver in self.solvers if self.approach[solver] != COMBINED]
         approaches = sorted(
-            {self.approach[solver] for solver in pure},
-            key=lambda name: (name != CP_SAT, name != HANDWRITTEN, name),
+            dict.fromkeys(self.approach[solver] for solver in self.ranked(pure)),
+            key=lambda name: (name != CP_SAT, name != HANDWRITTEN),  # the others stay best first
         )
         if len(approaches) > 1:
             return {name: [s for s in pure if self.approach[s] == name] for name in approaches}

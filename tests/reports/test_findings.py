@@ -101,3 +101,11 @@ def test_change_that_pooling_hides_is_found_with_the_other_parameter_held():
     sentences = told(sweep(times, densities=(0, 0.5, 1)))
     assert sentences[0].startswith("Where density is 0, along size the winner changes")
     assert any("CP-SAT is ahead in 4 (at 16 and 0;" in sentence for sentence in sentences)
+
+
+def test_of_several_outside_approaches_the_best_joins_the_main_contest():
+    records = steady(compiled=0.1, a=1.0, z=0.01)
+    for record in records:
+        if record["solver"] != "compiled":
+            record["approach"] = record["solver"]
+    assert told(records)[0].startswith("The winner is z, ahead of handwritten")
