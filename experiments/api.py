@@ -61,6 +61,8 @@ def read(
         "exit": exit,
     }
     options = {name: value for name, value in given.items() if value is not None}
+    if not isinstance(text, str | bytes | None):
+        raise InputError(f"text= takes a file's content, not a {type(text).__name__}")
     if path is None and text is not None:
         return parse_instance(problem, text, "the text", **options)
     if path is None or text is not None:

@@ -38,6 +38,7 @@ def test_a_solution_is_plain_json_and_passes_the_check(tmp_path):
         (lambda: api.read("escape"), "either a path or text"),
         (lambda: api.read("escape", "1 3\nS.D"), "text="),
         (lambda: api.read("escape", text="SD", torus=True), "unknown escape option"),
+        (lambda: api.read("lights", text=["O#", "#O"]), "not a list"),
         (lambda: api.solve("map.txt"), "not an instance"),
         (lambda: api.solve(api.read("escape", text="SD"), time_limit="1"), "time limit"),
         (lambda: api.check(api.read("escape", text="SD"), 1), "a Result, a dict or a path"),
