@@ -1,7 +1,6 @@
 """One solve in the caller's process, as `cpdp solve` and `api.solve` do it."""
 
 import math
-import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from experiments.machine import usable_cores
 from experiments.registry import Solver
 from experiments.solving import timed_solve, verify
 from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
@@ -42,7 +42,7 @@ class Limits:
         """A budget whose clock starts now."""
         return Budget(
             time_limit=float(self.time_limit or math.inf),
-            threads=int(self.threads or _cores()),
+            threads=int(self.threads or usable_cores()),
             seed=int(self.seed),
             memory_mb=int(self.memory_limit_mb),
             progress=Progress(listener),
@@ -116,9 +116,3 @@ def _ctrl_c_asks_to_stop(progress: Progress) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """Someone's claim about an instance: read in whatever form they wrote it, and checked."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -12,7 +11,7 @@ from problems.panels.building import INTERPRETED, Building
 from problems.panels.instance import Plant
 from problems.panels.walks import NO_WAY
 from problems.problem import get_problem
-from problems.text import decode, quoted
+from problems.text import decode, parse_json, quoted
 
 Line: TypeAlias = tuple[int, str]  # its number in the file, and its text
 
@@ -76,7 +75,7 @@ def from_bytes(problem: str, instance: Any, data: bytes) -> Submission:
         rest = from_bytes(problem, instance, text[unproved.end() :].encode())
         return replace(rest, objective=int(unproved[1]))
     if text.lstrip().startswith("{"):
-        return from_object(problem, _json(text))
+        return from_object(problem, parse_json(text))
     if tour := _TOUR.match(text):
         text = "\n" * tour[1].count("\n") + tour[2]
     spaced = (_SEPARATORS.sub(" ", line).strip() for line in text.split("\n"))
@@ -89,15 +88,6 @@ def from_bytes(problem: str, instance: Any, data: bytes) -> Submission:
         raise InputError(f"the file {_NOTHING}")
     reader = {"panels": _panels, "ordering": _ordering, "lights": _lights, "escape": _escape}
     return reader[problem](instance, lines)
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not JSON: {error.msg}", error.lineno, error.colno) from None
-    except (RecursionError, ValueError):
-        raise InputError("the JSON is nested too deeply, or a number in it is too long") from None
 
 
 def _numbers(lines: list[Line]) -> list[int]:

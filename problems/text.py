@@ -3,11 +3,13 @@
 import codecs
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from problems.errors import InputError
 
@@ -118,3 +120,12 @@ def _gunzip(data: bytes) -> bytes:
     except (OSError, zlib.error) as error:
         raise InputError(f"the gzip data is damaged ({error})") from None
     return b"".join(parts)
+
+
+def parse_json(source: str) -> Any:
+    try:
+        return json.loads(source)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
+    except (ValueError, RecursionError):
+        raise InputError("the JSON holds too long a number, or is nested too deeply", 1) from None

@@ -39,19 +39,18 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     """The handwritten searches, each with the share of time that the instance's features earn."""
     options, progress, size = {**OPTIONS, **budget.options}, budget.progress, graph.size
     assignment = prices.assignment
-    freedom = 1 - 2 * int(graph.before.sum()) / (size * (size - 1))  # the share of unordered pairs
     for_cuts = _CUT_BYTES_PER_CELL * size**2 if size <= MOST_NODES_FOR_CUTS else 0
     memory = max(spare_bytes(size, budget) - for_cuts, budget.memory_mb << 16)
     tasks = Widening(graph, prices, progress, memory * 9 // 10, options["lookahead"]).tasks()
 
     def annealing_share(seconds: float) -> float:
         """Local search has found what it will after a time that grows with the size."""
-        return min(1.0, 0.05 + 10 * freedom) / (1 + seconds / (size / 80) ** 3)
+        return min(1.0, 0.05 + 10 * graph.freedom) / (1 + seconds / (size / 80) ** 3)
 
     def branching_share(seconds: float) -> float:
         if (progress.objective or 0) <= 1.01 * assignment.bound:
             return 0.5
-        return 0.5 / (1 + seconds / (0.02 + (size / 1000) ** 2)) ** 2
+        return 0.5 / (1 + seconds / (0.005 + (size / 1000) ** 2)) ** 2
 
     if options["annealing"]:
         for walker in range(max(1, budget.threads - 2)):
@@ -73,7 +72,7 @@ def pricing_share(seconds: float) -> float:
 
 def head_start(graph: Graph) -> float:
     """The seconds that the DP has before pricing starts: enough to end a tight instance."""
-    return graph.size / 1000
+    return graph.size / 1000 * (1 - graph.freedom) ** 4
 
 
 def finish(tasks: list[Task], budget: Budget) -> Result:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from problems.budget import Budget
 
-_TURN_SECONDS = 0.01
+_TURN_SECONDS = 0.01  # shorter early on, when an easy instance is nearly done
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ def share_time(tasks: list[Task], budget: Budget) -> None:
         started = budget.progress.elapsed()
         for _ in task.steps:
             spent = budget.progress.elapsed() - started
-            if spent > _TURN_SECONDS or over():
+            if spent > min(_TURN_SECONDS, started / 20) or over():
                 task.seconds, task.charged = task.seconds + spent, task.charged + spent / share
                 with lock:
                     waiting.append(task)

@@ -1,9 +1,7 @@
 """Timed runs whose answers are checked, in this process or in a fresh one."""
 
 import multiprocessing
-import resource
 import statistics
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -11,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from experiments.machine import peak_mb
 from experiments.registry import Solver, load_solver
 from experiments.solving import timed_solve, verify
 from problems.budget import Budget
@@ -77,19 +76,10 @@ def _run_file(problem: str, path: Path, name: str, threads: int) -> FileRun:
     _require_valid(problem, instance, result)
     checked = time.perf_counter()
     light = replace(result, solution=None, certificate=None)
-    return FileRun(light, read - started, checked - solved, _peak_mb())
+    return FileRun(light, read - started, checked - solved, peak_mb())
 
 
 def _require_valid(problem: str, instance: Any, result: Result) -> None:
     outcome, fault = verify(problem, instance, result)
     if outcome == "invalid":
         raise CheckError(fault)
-
-
-def _peak_mb() -> float:
-    """Linux's `ru_maxrss` starts from the parent's, so its own high-water mark comes first."""
-    status = Path("/proc/self/status")
-    if status.exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit

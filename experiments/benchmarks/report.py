@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice, product
 from pathlib import Path
 
-from experiments.benchmarks.measuring import _peak_mb
 from experiments.benchmarks.table import Table, duration, verdict
 from experiments.harness.store import FORMAT, MANIFEST, RECORDS
+from experiments.machine import peak_mb
 from experiments.records import Record
 from experiments.reports import write_report
 from problems.errors import CheckError
@@ -59,7 +59,7 @@ def _measure_report(folder: Path) -> tuple[float, float]:
     started = time.perf_counter()
     if contradictions := write_report(folder).contradictions:
         raise CheckError(contradictions[0])
-    return time.perf_counter() - started, _peak_mb()
+    return time.perf_counter() - started, peak_mb()
 
 
 def _records() -> Iterator[Record]:

@@ -16,8 +16,9 @@ from typing import Any
 from experiments.harness.folders import stored_text
 from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
-from experiments.harness.provenance import host_name, usable_cores
+from experiments.harness.provenance import host_name
 from experiments.harness.recording import Finished, perform
+from experiments.machine import usable_cores
 from problems.errors import InputError
 
 _CONNECT_SECONDS = 10

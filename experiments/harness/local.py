@@ -7,8 +7,9 @@ from pathlib import Path
 from experiments.harness.folders import stored_text
 from experiments.harness.plan import Run
 from experiments.harness.pool import Pool
-from experiments.harness.provenance import usable_cores, usable_memory_mb
+from experiments.harness.provenance import usable_memory_mb
 from experiments.harness.recording import Finished, perform
+from experiments.machine import usable_cores
 from problems.errors import InputError
 
 _INSIST = "give --oversubscribe to run anyway, with timings that cannot be trusted"

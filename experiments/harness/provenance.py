@@ -1,8 +1,6 @@
 """The machine and the software on which an experiment ran."""
 
 import json
-import math
-import os
 import platform
 import subprocess
 from collections.abc import Mapping
@@ -14,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+
+from experiments.machine import usable_cores
 
 _LIBRARIES = ("cp-vs-dp", "ortools", "numba", "llvmlite", "numpy", "scipy", "didppy", "dask")
 _CHECKOUT = Path(__file__).resolve().parents[2]
@@ -34,15 +34,6 @@ def cpu_name() -> str:
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
-
-
-def usable_cores() -> int:
-    """The cores that this process may use, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores or 1, math.floor(int(quota) / int(period)))
-    return cores or 1
 
 
 def usable_memory_mb() -> int:

@@ -24,6 +24,7 @@ import psutil
 from experiments.harness import loading
 from experiments.harness.journal import Journal, JournalledProgress, plain_json, portable, whole
 from experiments.harness.solvers import Configuration
+from experiments.machine import peak_mb
 from experiments.registry import Solver
 from experiments.solving import timed_solve
 from problems.budget import Budget
@@ -114,7 +115,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     if os.getpid() != process:  # the solver forked, and its child came back too
         os._exit(0)
     seconds, cpu_seconds = budget.progress.elapsed(), _cpu_seconds() - cpu_before
-    peak = _peak_mb() if peak_was_reset else _resident_mb()
+    peak = peak_mb() if peak_was_reset else _resident_mb()
     harness.send(("ended", Usage(cpu_seconds, peak, base)))
 
     if isinstance(outcome, Result):
@@ -166,8 +167,3 @@ def _reset_peak() -> bool:
     except OSError:
         return False
     return True
-
-
-def _peak_mb() -> float:
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024

@@ -1,6 +1,5 @@
 """Boards as people draw them, and the JSON form with arbitrary switches."""
 
-import json
 import re
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from problems.lights.instance import (
     Wiring,
     check_board_size,
 )
-from problems.text import decode
+from problems.text import decode, parse_json
 
 _HOLE = "_"
 _SIZE_LINE = re.compile(r"([0-9]{1,18})(?:[\sx,;]+([0-9]{1,18}))?")
@@ -64,7 +63,7 @@ def parse(
 def _aimed(puzzle: Puzzle, source: str, lit: str | None) -> Puzzle:
     """The puzzle with the target that `source` describes."""
     if isinstance(puzzle, Wiring):
-        value = _json(source)
+        value = parse_json(source)
         on = value.get("on") if isinstance(value, dict) else value
         return replace(puzzle, target=frozenset(_lights(on, puzzle.lights, "the target", 1)))
     target, cells = _drawing(source, lit)
@@ -189,7 +188,7 @@ def _lit_symbol(joined: str, body: list[_Line], lit: str | None) -> str:
 
 
 def _wiring(source: str) -> Wiring:
-    fields = _json(source)
+    fields = parse_json(source)
 
     def line_of(key: str) -> int:
         return source.count("\n", 0, max(0, source.find(f'"{key}"'))) + 1
@@ -212,15 +211,6 @@ def _wiring(source: str) -> Wiring:
         tuple(_lights(group, count, f"switch {j}", line) for j, group in enumerate(switches, 1)),
         frozenset(_lights(fields.get("target", []), count, "'target'", line_of("target"))),
     )
-
-
-def _json(source: str) -> Any:
-    try:
-        return json.loads(source)
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
-    except (ValueError, RecursionError):
-        raise InputError("the JSON holds too long a number, or is nested too deeply", 1) from None
 
 
 def _lights(value: Any, count: int, name: str, line: int) -> tuple[int, ...]:

@@ -39,6 +39,11 @@ class Graph:
     def immediate(self) -> Relation:
         return immediate(self.before)
 
+    @cached_property
+    def freedom(self) -> float:
+        """The share of pairs of nodes that may come in either order."""
+        return 1 - 2 * int(self.before.sum()) / max(1, self.size * (self.size - 1))
+
     def keeping(self, arcs: Relation) -> "Graph":
         return replace(self, arcs=self.arcs & arcs)
 
