@@ -19,6 +19,7 @@ OPTIONS = {"cuts": True, "arc_fixing": True, "order_literals": True, "lns": True
 
 _MOST_CLAUSES = 80_000  # of order literals; beyond this, positions are the lighter encoding
 _FEWEST_NODES_FOR_LNS = 20
+_FAR = 1.15  # an incumbent this far above the bound needs improving more than proving
 _BYTES_PER_ARC = 20_000
 _PARAMETERS = {
     "linearization_level": 2,
@@ -45,7 +46,9 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         # A brief first attempt spares easy instances the wait for a good incumbent.
         seconds = min(budget.remaining(), 8.0 * 4**attempt if attempt else 0.7)
         if options["lns"] and graph.size > _FEWEST_NODES_FOR_LNS:
-            neighbourhoods.improve(prices, budget.slice(0.4 * seconds), 2 + 30 * attempt**2)
+            far = attempt and incumbent(budget.progress)[0] > _FAR * prices.value
+            share = 0.85 if far else 0.4
+            neighbourhoods.improve(prices, budget.slice(share * seconds), 3 + 30 * attempt**2)
         if budget.exhausted():
             break
         phase = budget.slice(seconds)
