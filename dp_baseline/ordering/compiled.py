@@ -1,20 +1,23 @@
-"""The tuned handwritten solver: a layered DP, helped by local search and branch and bound."""
+"""The tuned handwritten solver: a layered DP and branch and cut, helped by local search."""
+
+from functools import partial
 
 from dp_baseline.ordering import dense
 from dp_baseline.ordering.annealing import annealing
 from dp_baseline.ordering.branching import branching
 from dp_baseline.ordering.lagrangian import lagrangian
 from dp_baseline.ordering.sharing import Task, share_time
+from dp_baseline.ordering.tree import Tree
 from dp_baseline.ordering.widening import Widening
-from problems.budget import Budget
+from problems.budget import Budget, Progress
 from problems.ordering.graph import Graph
 from problems.ordering.instance import Ordering
 from problems.ordering.opening import opening, spare_bytes
 from problems.ordering.prices import BestPrices
 from problems.result import Result
 
-OPTIONS = {"dense": True, "cuts": True, "annealing": True, "branching": True, "lookahead": True}
-
+OPTIONS = dict.fromkeys(("dense", "cuts", "simplex", "annealing", "branching", "lookahead"), True)
+MOST_NODES_FOR_SIMPLEX = 400  # its inverse is dense, so a pivot's time grows as the square
 MOST_NODES_FOR_CUTS = 1000  # beyond this, one assignment problem takes too long for a step
 _CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold
 
@@ -41,7 +44,9 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     assignment = prices.assignment
     for_cuts = _CUT_BYTES_PER_CELL * size**2 if size <= MOST_NODES_FOR_CUTS else 0
     memory = max(spare_bytes(size, budget) - for_cuts, budget.memory_mb << 16)
-    tasks = Widening(graph, prices, progress, memory * 9 // 10, options["lookahead"]).tasks()
+    simplex = options["cuts"] and options["simplex"] and size <= MOST_NODES_FOR_SIMPLEX
+    for_layers = memory * (7 if simplex else 9) // 10
+    tasks = Widening(graph, prices, progress, for_layers, options["lookahead"]).tasks()
 
     def annealing_share(seconds: float) -> float:
         """Local search has found what it will after a time that grows with the size."""
@@ -59,7 +64,11 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     if options["branching"] and graph.before[1:-1, 1:-1].sum() <= 2 * size:
         steps = branching(graph, assignment, progress, memory // 10)
         tasks.append(Task(steps, branching_share, may_prove=False))
-    if options["cuts"] and size <= MOST_NODES_FOR_CUTS:
+    if simplex:
+        tree = Tree(graph, prices, budget, memory // 5)
+        share = partial(_tree_share, tree, graph, progress)
+        tasks.append(Task(tree.steps(), share, may_prove=False, charged=head_start(graph)))
+    elif options["cuts"] and size <= MOST_NODES_FOR_CUTS:
         steps = lagrangian(graph, prices, budget)
         tasks.append(Task(steps, pricing_share, may_prove=False, charged=head_start(graph)))
     return tasks
@@ -68,6 +77,14 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
 def pricing_share(seconds: float) -> float:
     """Prices come first, as every later state gains by them, but their returns diminish."""
     return 2 / (1 + seconds) ** 2
+
+
+def _tree_share(tree: Tree, graph: Graph, progress: Progress, seconds: float) -> float:
+    """Branch and cut suits loose precedences. It earns more while no other search proves more."""
+    if tree.bound is None:
+        return max(0.5, pricing_share(seconds))
+    leading = tree.bound >= (progress.bound or 0)
+    return graph.freedom**2 * (6 if leading else 0.7)
 
 
 def head_start(graph: Graph) -> float:

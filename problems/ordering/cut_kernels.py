@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from problems.jit import kernel, step
-from problems.ordering.cuts import MAX_STRETCHES
 from problems.ordering.graph import Integers
 from problems.ordering.precedence import Relation
 
@@ -12,8 +11,27 @@ Floats = NDArray[np.float64]
 
 _NOTHING = 1e-7
 
-# The support of the flow is given as edges: arc a is edge 2a, and its reverse is edge 2a + 1.
-# Node i's edges are edges[first[i]:first[i + 1]], and ends[e] is the node that edge e leads to.
+
+@kernel("(i8, i8[::1], i8[::1], f8[::1])")
+def network(
+    size: int, tails: Integers, heads: Integers, flow: Floats
+) -> tuple[Integers, Integers, Integers, Floats]:
+    """The arcs as `first`, `edges`, `ends` and `capacity`: arc a is edge 2a, its reverse 2a + 1.
+
+    Node i's edges are edges[first[i]:first[i + 1]], and ends[e] is the node that edge e leads to.
+    """
+    first, capacity = np.zeros(size + 1, np.int64), np.zeros(2 * len(flow))
+    edges, ends = np.empty(2 * len(flow), np.int64), np.empty(2 * len(flow), np.int64)
+    for arc in range(len(flow)):
+        ends[2 * arc], ends[2 * arc + 1], capacity[2 * arc] = heads[arc], tails[arc], flow[arc]
+        first[tails[arc]] += 1
+        first[heads[arc]] += 1
+    for node in range(size):
+        first[node + 1] += first[node]
+    for edge in range(len(edges) - 1, -1, -1):
+        first[ends[edge ^ 1]] -= 1
+        edges[first[ends[edge ^ 1]]] = edge
+    return first, edges, ends, capacity
 
 
 @step
@@ -93,53 +111,3 @@ def minimum_cuts(
                 far[row, node] = via[node] > -2 or stops[node]
             break
     return values, near, far
-
-
-@kernel("(f8[:, ::1], i8[::1], i8)")
-def grow_clusters(link: Floats, seeds: Integers, largest: int) -> tuple[Integers, Floats]:
-    """From each seed, keep adding the node most linked to the set.
-
-    Returns the nodes in the order added, and the flow that then leaves the set. `link` is the
-    flow in both directions together.
-    """
-    added, leaving = np.empty((len(seeds), largest), np.int64), np.empty((len(seeds), largest))
-    for row in range(len(seeds)):
-        attachment, node, outflow = np.zeros(len(link)), seeds[row], 0.0
-        for count in range(largest):
-            outflow += 1 - attachment[node]
-            added[row, count], leaving[row, count] = node, outflow
-            attachment[node] = -np.inf
-            joined, node = node, 0
-            for other in range(len(link)):
-                attachment[other] += link[joined, other]
-                if attachment[other] > attachment[node]:
-                    node = other
-    return added, leaving
-
-
-@kernel("(i8[::1], i8[::1], b1[:, ::1])")
-def forced_exits(earlier: Integers, later: Integers, sides: Relation) -> Integers:
-    """For each side, pairs along one chain of precedences that leads out of it most often.
-
-    The immediate precedences earlier[p] < later[p] come in topological order of `earlier`.
-    Returns their indexes, padded with -1.
-    """
-    rows, size = sides.shape
-    pairs = np.full((rows, MAX_STRETCHES), -1, np.int64)
-    exits, via = np.empty(size, np.int64), np.empty(size, np.int64)
-    for row in range(rows):
-        side = sides[row]
-        for node in range(size):
-            exits[node] = -1 if node else 0
-        for pair in range(len(earlier)):
-            count = exits[earlier[pair]] + (side[earlier[pair]] and not side[later[pair]])
-            if count > exits[later[pair]]:
-                exits[later[pair]], via[later[pair]] = count, pair
-        node, found = size - 1, 0
-        while node and found < MAX_STRETCHES:
-            pair = via[node]
-            if side[earlier[pair]] and not side[node]:
-                pairs[row, found] = pair
-                found += 1
-            node = earlier[pair]
-    return pairs

@@ -36,9 +36,9 @@ class Cuts(NamedTuple):
         """The cuts on leaving each of `sides`. They may name fewer than MAX_STRETCHES."""
         passable = passable_nodes(before, sources, sinks) & sinks.any(axis=2, keepdims=True)
         anywhere = passable.any(axis=1)
-        padding = ((0, 0), (0, MAX_STRETCHES - sources.shape[1]), (0, 0))
-        ends = np.pad(sources, padding), np.pad(sinks, padding)
-        return Cuts(*ends, sides & anywhere, ~sides & anywhere)
+        ends = np.zeros((2, len(sides), MAX_STRETCHES, len(before)), bool)
+        ends[0, :, : sources.shape[1]], ends[1, :, : sinks.shape[1]] = sources, sinks
+        return Cuts(ends[0], ends[1], sides & anywhere, ~sides & anywhere)
 
     @property
     def demands(self) -> Integers:

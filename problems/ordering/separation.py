@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from problems.ordering.cut_kernels import Floats, forced_exits, grow_clusters, minimum_cuts
+from problems.ordering.cluster_kernels import sharpen
+from problems.ordering.clusters import SHARPENING_MOVES, Flow, Pairs, chain_cuts, clusters, end_cuts
+from problems.ordering.cut_kernels import Floats, minimum_cuts, network
 from problems.ordering.cuts import Cuts, passable_nodes, related
 from problems.ordering.graph import Graph, Integers
 from problems.ordering.precedence import Relation
@@ -19,9 +21,7 @@ class Separator:
     def __init__(self, graph: Graph, seed: int, give_up: Callable[[], bool]) -> None:
         self._before, self._size, self._give_up = graph.before, graph.size, give_up
         self._unordered = ~graph.before
-        earlier, later = np.nonzero(graph.immediate)
-        topological = graph.before.sum(axis=0)[earlier].argsort(kind="stable")
-        self._earlier, self._later = earlier[topological], later[topological]
+        self._earlier, self._later = Pairs.of(graph.before, graph.immediate)
         self._single = np.eye(graph.size, dtype=bool)
         self._random = np.random.default_rng(seed)
         self._batch = max(1, _CELLS_PER_BATCH // graph.size)
@@ -30,11 +30,7 @@ class Separator:
         """Up to `most` distinct cuts that the flow on these arcs violates, the deepest first."""
         used = flow > 1e-7
         self._tails, self._heads, self._flow = tails[used], heads[used], flow[used]
-        self._ends = np.stack([self._heads, self._tails], axis=1).ravel()
-        starts = np.stack([self._tails, self._heads], axis=1).ravel()
-        self._edges = starts.argsort(kind="stable")
-        self._first = np.searchsorted(starts[self._edges], np.arange(self._size + 1))
-        self._capacity = np.stack([self._flow, np.zeros_like(self._flow)], axis=1).ravel()
+        self._network = network(self._size, self._tails, self._heads, self._flow)
 
         found = Cuts.none(self._size)
         for family in (self._between_pairs, self._around_clusters, self._between_groups):
@@ -56,27 +52,13 @@ class Separator:
 
     def _around_clusters(self) -> Iterator[Cuts]:
         """Sets that the flow holds together, as first entered, last left, or left repeatedly."""
-        size = self._size
-        link = np.zeros((size, size))
-        link[self._tails, self._heads] = self._flow
-        link[-1, 0] = 1
-        added, leaving = grow_clusters(link + link.T, np.arange(size), min(size - 1, 100))
-        rank = np.full((size, size), size)
-        np.put_along_axis(rank, added, np.arange(added.shape[1]), axis=1)
-        seeds, counts = np.nonzero(leaving[:, 1:] < 2.9)
-        chosen = self._sample(len(seeds))
-        clusters = rank[seeds[chosen]] <= counts[chosen, None] + 1
-        clusters = clusters[_distinct(clusters)]
-        inner = clusters[~clusters[:, 0] & ~clusters[:, -1]]
-        first, last = (np.broadcast_to(self._single[end], inner.shape) for end in (0, -1))
-        yield self._cuts(inner, last, inner)
-        yield self._cuts(first, inner, ~inner)
-        for sides in (clusters, ~clusters):
-            pairs = forced_exits(self._earlier, self._later, sides)
-            sides, pairs = sides[pairs[:, 1] >= 0], pairs[pairs[:, 1] >= 0]
-            used = pairs[:, :, None] >= 0
-            ends = (self._single[nodes[pairs]] & used for nodes in (self._earlier, self._later))
-            yield Cuts.around(self._before, next(ends), next(ends), sides)
+        flow, pairs = Flow(self._tails, self._heads, self._flow), Pairs(self._earlier, self._later)
+        sides = clusters(self._size, flow, self._batch, self._random)
+        yield end_cuts(self._before, sides)
+        sharper = sides.copy()
+        sharpen(*flow, *pairs, sharper, SHARPENING_MOVES)
+        sides = np.concatenate([sides, sharper])
+        yield chain_cuts(self._before, pairs, sides[_distinct(sides)])
 
     def _between_groups(self) -> Iterator[Cuts]:
         """Two sinks of one source, or two sources of one sink: either bars more nodes."""
@@ -97,16 +79,7 @@ class Separator:
     def _parting(self, sources: Relation, sinks: Relation) -> Iterator[Cuts]:
         """Minimum cuts between the rows' nodes, each given all the sources and sinks it allows."""
         passable = passable_nodes(self._before, sources, sinks)
-        values, near, far = minimum_cuts(
-            self._first,
-            self._edges,
-            self._ends,
-            self._capacity,
-            sources,
-            sinks,
-            passable,
-            1 - _VIOLATION,
-        )
+        values, near, far = minimum_cuts(*self._network, sources, sinks, passable, 1 - _VIOLATION)
         weak = values < 1 - _VIOLATION
         sources, sinks, near, far = sources[weak], sinks[weak], near[weak], far[weak]
         more_sources = near & ~related(sinks, self._unordered.T)
