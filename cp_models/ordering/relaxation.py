@@ -11,7 +11,7 @@ from problems.ordering.prices import BestPrices, cheapest, price
 from problems.ordering.separation import Separator
 
 _FIRST_ARCS = 6  # out of and into each node
-_IDLE_ROUNDS = 3  # a cut that has no weight for this long makes room for a new one
+_IDLE_ROUNDS = 2  # a cut that is slack for this long makes room for a new one
 _STALL_ROUNDS = 8
 _CUTS_PER_ROUND = 50
 _SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
@@ -62,7 +62,9 @@ class Relaxation:
         self.flow[self._tails, self._heads] = flow
         leave, enter = np.append(duals[: size - 1], 0), np.append(0, duals[size - 1 : 2 * size - 2])
         weights = np.maximum(duals[2 * size - 2 :], 0)
-        self._idle = np.where(weights > 0, 0, self._idle + 1)
+        used = flow > 0
+        slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -1e-4
+        self._idle = (self._idle + 1) * slack
         guess = self._base.enter + enter
         self._prices.offer(price(self._graph, self._budget.exhausted, self._cuts, weights, guess))
         if self._budget.exhausted():

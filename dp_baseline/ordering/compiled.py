@@ -17,7 +17,7 @@ from problems.ordering.prices import BestPrices
 from problems.result import Result
 
 OPTIONS = dict.fromkeys(("dense", "cuts", "simplex", "annealing", "branching", "lookahead"), True)
-MOST_NODES_FOR_SIMPLEX = 400  # its inverse is dense, so a pivot's time grows as the square
+_MOST_NODES_FOR_SIMPLEX = 400  # its inverse is dense, so a pivot's time grows as the square
 MOST_NODES_FOR_CUTS = 1000  # beyond this, one assignment problem takes too long for a step
 _CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold
 
@@ -44,7 +44,7 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     assignment = prices.assignment
     for_cuts = _CUT_BYTES_PER_CELL * size**2 if size <= MOST_NODES_FOR_CUTS else 0
     memory = max(spare_bytes(size, budget) - for_cuts, budget.memory_mb << 16)
-    simplex = options["cuts"] and options["simplex"] and size <= MOST_NODES_FOR_SIMPLEX
+    simplex = uses_simplex(graph, budget)
     for_layers = memory * (7 if simplex else 9) // 10
     tasks = Widening(graph, prices, progress, for_layers, options["lookahead"]).tasks()
 
@@ -74,16 +74,23 @@ def searches(graph: Graph, prices: BestPrices, budget: Budget) -> list[Task]:
     return tasks
 
 
+def uses_simplex(graph: Graph, budget: Budget) -> bool:
+    options = {**OPTIONS, **budget.options}
+    return options["cuts"] and options["simplex"] and graph.size <= _MOST_NODES_FOR_SIMPLEX
+
+
 def pricing_share(seconds: float) -> float:
     """Prices come first, as every later state gains by them, but their returns diminish."""
     return 2 / (1 + seconds) ** 2
 
 
 def _tree_share(tree: Tree, graph: Graph, progress: Progress, seconds: float) -> float:
-    """Branch and cut suits loose precedences. It earns more while no other search proves more."""
+    """Branch and cut suits loose precedences. It earns more while it leads, and a proof is near."""
     if tree.bound is None:
         return max(0.5, pricing_share(seconds))
-    leading = tree.bound >= (progress.bound or 0)
+    if tree.waiting():
+        return 0.0
+    leading = tree.bound >= max(progress.bound or 0, 0.9 * (progress.objective or 0))
     return graph.freedom**2 * (6 if leading else 0.7)
 
 

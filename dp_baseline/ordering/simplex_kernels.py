@@ -168,12 +168,12 @@ def dual_simplex(
             raised = reduced[variable] < (tolerance if value[variable] > 0.5 else -tolerance)
         value[variable] = top[variable] if raised else 0.0
         sense[variable] = 0.0 if top[variable] == 0 else -1.0 if raised else 1.0
-    drift = 0.0
+    accurate = True
     for place in range(size):
-        drift = max(drift, abs(reduced[basis[place]]))
+        accurate &= abs(reduced[basis[place]]) < 100 * tolerance
         value[basis[place]] = sense[basis[place]] = 0.0
         spare[place] = demands[place]
-    if not drift < 100 * tolerance:
+    if not accurate:
         return DRIFTED, 0.0
     objective = 0.0
     for arc in range(arcs):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dp_baseline.ordering.cutting import Root, optimise
+from dp_baseline.ordering.simplex import Simplex
 from dp_baseline.ordering.simplex_kernels import OPTIMAL
 from dp_baseline.ordering.splitting import Splitter
 from dp_baseline.ordering.subproblem import Subproblem
@@ -15,6 +16,8 @@ from problems.budget import Budget
 from problems.ordering.graph import Graph, incumbent
 from problems.ordering.prices import BestPrices
 
+_MOST_ARCS = 30_000  # with more, the gap is too wide for branching to close
+_WORKING_NODES = 16  # that the probes of one split hold at a time
 _ROUNDS = 3  # of cuts, at a node with a fractional flow
 _MOST_ROUNDS = 100
 _LEAST_GAIN = 0.03  # of the gap, for another round
@@ -39,6 +42,7 @@ class Tree:
         self._random = np.random.default_rng(budget.seed)
         self._splitter = Splitter(graph.size, self._random)
         self._unsettled: list[int] = []  # the bounds of nodes that defeated the LP's precision
+        self._needed_objective = 0
         self.bound: int | None = None  # what the tree alone has proved, once its root is done
 
     def steps(self) -> Iterator[None]:
@@ -47,8 +51,11 @@ class Tree:
         root = Root(graph, self._prices, self._budget)
         yield from root.tighten()
         best = self._prices.best
+        self._needed_objective = best.objective_for(self._most_arcs(root.lp))
         self.bound = best.bound
         yield
+        while self.waiting():
+            yield
         root.add_arcs(best.arcs_below(incumbent(progress)[0]))
         heap: list[_Open] = []
         ages = count(-1, -1)
@@ -78,6 +85,14 @@ class Tree:
             self.bound = self._offset + min(bounds)
             progress.prove(self.bound)
             yield
+
+    def waiting(self) -> bool:
+        """Whether, after the root, too many arcs could still beat the incumbent."""
+        return (self._budget.progress.objective or 0) > self._needed_objective
+
+    def _most_arcs(self, lp: Simplex) -> int:
+        room = self._memory_bytes // _WORKING_NODES - lp.inverse.nbytes
+        return max(0, min(_MOST_ARCS, room // (len(lp.crossed) + 100)))
 
     @property
     def _most(self) -> int:

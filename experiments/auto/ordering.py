@@ -1,11 +1,18 @@
-"""Both families on one incumbent and bound, with the LP's prices as the DP's estimate."""
+"""Both families on one incumbent, one bound and one set of prices."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from cp_models.ordering.relaxation import Relaxation
 from cp_models.ordering.strong import search
-from dp_baseline.ordering.compiled import MOST_NODES_FOR_CUTS, begin, finish, head_start, searches
+from dp_baseline.ordering.compiled import (
+    MOST_NODES_FOR_CUTS,
+    begin,
+    finish,
+    head_start,
+    searches,
+    uses_simplex,
+)
 from dp_baseline.ordering.sharing import Task
 from problems.budget import Budget
 from problems.ordering.graph import Graph
@@ -29,19 +36,22 @@ def solve(instance: Ordering, budget: Budget) -> Result:
 
 
 class _Models:
-    """The LP until it converges, then CP-SAT in ever longer attempts."""
+    """CP-SAT in ever longer attempts. GLOP goes first if the handwritten simplex does not run."""
 
     def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
-        self._graph, self._prices, self._budget, self._converged = graph, prices, budget, False
+        self._graph, self._prices, self._budget = graph, prices, budget
+        self._pricing = not uses_simplex(graph, budget)
+        self._first_seconds = 0.3 + graph.size / 100
 
     def steps(self) -> Iterator[None]:
         graph, prices = self._graph, self._prices
-        relaxation = Relaxation(graph, prices, self._budget)
-        while not relaxation.converged:
-            yield
-            relaxation.tighten()
-        self._converged = True
-        seconds, most_arcs = 0.3 + graph.size / 100, max(3000, 30 * graph.size)
+        if self._pricing:
+            relaxation = Relaxation(graph, prices, self._budget)
+            while not relaxation.converged:
+                yield
+                relaxation.tighten()
+            self._pricing = False
+        seconds, most_arcs = self._first_seconds, max(3000, 30 * graph.size)
         while True:
             yield
             if search(graph, prices.best, self._budget.slice(seconds), most_arcs) == "memory":
@@ -49,7 +59,10 @@ class _Models:
             seconds *= 3
 
     def share(self, seconds: float) -> float:
-        if not self._converged:
+        if self._pricing:
             return 2 / (1 + seconds / 2)
+        # An attempt cannot be paused, so it waits until the others have had as long.
+        if self._budget.progress.elapsed() < self._first_seconds:
+            return 0.0
         objective = self._budget.progress.objective or 0
         return 0.7 if objective - self._prices.best.value <= _NEAR * objective else 0.0

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from cp_models.ordering.relaxation import Relaxation
+from dp_baseline.ordering.cutting import Root
 from dp_baseline.ordering.lagrangian import lagrangian
 from problems.ordering.graph import Graph
 from problems.ordering.instance import Ordering
@@ -106,11 +107,15 @@ def by_lp(graph, prices, budget):
         relaxation.tighten()
 
 
+def by_simplex(graph, prices, budget):
+    list(Root(graph, prices, budget).tighten())
+
+
 def by_volume(graph, prices, budget):
     list(islice(lagrangian(graph, prices, budget), 300))
 
 
-@pytest.mark.parametrize("tighten", [by_lp, by_volume])
+@pytest.mark.parametrize("tighten", [by_lp, by_simplex, by_volume])
 @given(instances(least=3))
 def test_tightened_prices_are_sound(tighten, instance):
     solutions = all_solutions(instance)
@@ -120,7 +125,7 @@ def test_tightened_prices_are_sound(tighten, instance):
     assert_sound(prices.best, solutions)
 
 
-@pytest.mark.parametrize("tighten", [by_lp, by_volume])
+@pytest.mark.parametrize("tighten", [by_lp, by_simplex, by_volume])
 def test_cuts_close_most_of_the_gap_that_clusters_leave(tighten):
     instance = awkward(3, 9, "clusters", 0.1)
     solutions = all_solutions(instance)

@@ -41,7 +41,8 @@ def test_the_optimum_is_that_of_the_dense_dp(name, kind):
 
 @pytest.mark.parametrize(
     ("name", "option"),
-    [("compiled", option) for option in ("cuts", "annealing", "branching", "lookahead")]
+    [("compiled", option) for option in ("cuts", "simplex", "annealing", "branching", "lookahead")]
+    + [("auto", "simplex")]
     + [("cpsat", option) for option in ("cuts", "arc_fixing", "order_literals", "lns")],
 )
 def test_each_part_can_be_switched_off(name, option):
@@ -95,6 +96,7 @@ def test_a_failing_task_stops_the_others_and_is_raised():
     ("name", "path"),
     [
         ("compiled", "tsplib/ft53.4"),
+        ("compiled", "tsplib/ry48p.1"),
         ("compiled", "soplib/R.200.1000.1"),
         ("cpsat", "tsplib/ESC25"),
         ("cpsat", "tsplib/rbg050c"),
