@@ -140,12 +140,42 @@ def _walk(
 
 
 @step
+def _follow(state: Array, width: int, cell: int) -> tuple[int, int]:
+    """Move a lone walker while there is just one way on. Returns its cell and the minutes taken."""
+    minutes = 0
+    while minutes < _CELLS_BETWEEN_CLOCKS:
+        up, down = state[_index(cell - width)], state[_index(cell + width)]
+        left, right = state[_index(cell - 1)], state[_index(cell + 1)]
+        ways = (up == FREE) + (left == FREE) + (right == FREE) + (down == FREE)
+        if ways != 1 or (up | left | right | down) & EXIT:
+            break
+        if up == FREE:
+            cell -= width
+            state[_index(cell)] = UP
+        elif left == FREE:
+            cell -= 1
+            state[_index(cell)] = LEFT
+        elif right == FREE:
+            cell += 1
+            state[_index(cell)] = RIGHT
+        else:
+            cell += width
+            state[_index(cell)] = DOWN
+        minutes += 1
+    return cell, minutes
+
+
+@step
 def _play(
     state: Array, width: int, front: Array, following: Array, wet: int, length: int
-) -> tuple[int, int, int, int]:
-    """The loop of `_advance`. The two buffers swap roles each minute."""
+) -> tuple[int, int, int, int, bool]:
+    """The loop of `_advance`. It also returns whether the two buffers have swapped roles."""
     minutes = work = last = 0
+    swapped = False
     while wet < length and 4 * length < len(front) and work < _CELLS_BETWEEN_CLOCKS and not last:
+        if length == 1:  # the water has nowhere left to go
+            front[0], taken = _follow(state, width, np.int64(front[0]))
+            minutes, work = minutes + taken, work + taken
         work += length
         walkers = front[wet:length]
         if length > _NARROW:  # two copies, so that each is compiled for its own case
@@ -154,9 +184,9 @@ def _play(
         else:
             wet = _flood(state, width, front, wet, following, False)
             length, last = _walk(state, width, walkers, following, wet, False)
-        front, following = following, front
+        front, following, swapped = following, front, not swapped
         minutes += 1
-    return wet, length, minutes, last
+    return wet, length, minutes, last, swapped
 
 
 @kernel("Tuple((uint32[::1], int64, int64, int64))(uint8[::1], int64, uint32[::1], int64, int64)")
@@ -171,8 +201,8 @@ def _advance(
     front, following = np.empty(room, np.uint32), np.empty(room, np.uint32)
     for index in range(len(start)):
         front[index] = start[index]
-    wet, length, minutes, last = _play(state, width, front, following, wet, len(start))
-    return (following if minutes % 2 else front)[:length], wet, minutes, last
+    wet, length, minutes, last, swapped = _play(state, width, front, following, wet, len(start))
+    return (following if swapped else front)[:length], wet, minutes, last
 
 
 @kernel("void(uint8[::1], int64, int64, int32[:, ::1])")

@@ -61,8 +61,16 @@ def test_a_front_that_outgrows_its_buffer():
     assert minutes(compiled, sealed) == 700
 
 
-def test_a_search_cut_short_keeps_a_valid_bound():
-    terrain = generate(0, size=2000)
+@pytest.mark.parametrize("exit", ["den", "border"])
+def test_a_lone_walker_through_passages_and_forks(exit):
+    for seed in range(200):
+        terrain = generate(seed, size=15, shape="scattered", rock=0.4, springs=0, exit=exit)
+        assert minutes(compiled, terrain) == minutes(reference, terrain)
+
+
+@pytest.mark.parametrize("shape", ["random", "corridor"])
+def test_a_search_cut_short_keeps_a_valid_bound(shape):
+    terrain = generate(0, size=2100, shape=shape)
     stopped = compiled.solve(terrain, Budget(time_limit=0))
     assert stopped.stopped == "time" and 1 < stopped.bound <= minutes(compiled, terrain)
 
