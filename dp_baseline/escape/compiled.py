@@ -140,7 +140,7 @@ def _walk(
 
 
 @step
-def _follow(state: Array, width: int, cell: int) -> tuple[int, int]:
+def _follow(state: Array, width: int, cell: Any) -> tuple[int, int]:
     """Move a lone walker while there is just one way on. Returns its cell and the minutes taken."""
     minutes = 0
     while minutes < _CELLS_BETWEEN_CLOCKS:
