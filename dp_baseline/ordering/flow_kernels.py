@@ -7,7 +7,7 @@ transpose. Only the two sides of each cut are kept.
 import numpy as np
 
 from problems.jit import kernel, step
-from problems.ordering.cut_kernels import Floats, push, spread
+from problems.ordering.cut_kernels import Floats, saturate, spread
 from problems.ordering.graph import Integers
 from problems.ordering.precedence import Relation
 
@@ -38,12 +38,8 @@ def maximum_flow(
         room[edge] = capacity[edge]
     for node in range(len(via)):
         sets[_SOURCES, node], sets[_SINKS, node] = node == source, node == sink
-    passable, sources, sinks, total = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS], 0.0
-    while total < _ENOUGH:
-        if spread(first, edges, ends, room, passable, sources, sinks, 0, via, queue) < 0:
-            break
-        total += push(ends, room, via, sink)
-    return total
+    passable, sources, sinks = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS]
+    return saturate(first, edges, ends, room, passable, sources, sinks, _ENOUGH, via, queue)
 
 
 @step

@@ -81,6 +81,29 @@ def push(ends: Integers, room: Floats, via: Integers, target: int) -> float:
     return amount
 
 
+@step
+def saturate(
+    first: Integers,
+    edges: Integers,
+    ends: Integers,
+    room: Floats,
+    passable: Relation,
+    sources: Relation,
+    sinks: Relation,
+    enough: float,
+    via: Integers,
+    queue: Integers,
+) -> float:
+    """Push flow until it is `enough`, and return it. If less, `via` marks the sources' side."""
+    total = 0.0
+    while total < enough:
+        target = spread(first, edges, ends, room, passable, sources, sinks, 0, via, queue)
+        if target < 0:
+            break
+        total += push(ends, room, via, target)
+    return total
+
+
 @kernel("(i8[::1], i8[::1], i8[::1], f8[::1], b1[:, ::1], b1[:, ::1], b1[:, ::1], f8)")
 def minimum_cuts(
     first: Integers,
@@ -99,15 +122,11 @@ def minimum_cuts(
     via, queue = np.empty(size, np.int64), np.empty(size, np.int64)
     for row in range(rows):
         room, allowed, starts, stops = capacity.copy(), passable[row], sources[row], sinks[row]
-        while values[row] < enough:
-            target = spread(first, edges, ends, room, allowed, starts, stops, 0, via, queue)
-            if target >= 0:
-                values[row] += push(ends, room, via, target)
-                continue
+        values[row] = saturate(first, edges, ends, room, allowed, starts, stops, enough, via, queue)
+        if values[row] < enough:
             for node in range(size):
                 near[row, node] = via[node] > -2 or starts[node]
             spread(first, edges, ends, room, allowed, stops, starts, 1, via, queue)
             for node in range(size):
                 far[row, node] = via[node] > -2 or stops[node]
-            break
     return values, near, far
