@@ -4,16 +4,13 @@ import numpy as np
 from ortools.linear_solver import linear_solver_pb2, pywraplp
 
 from problems.budget import Budget
+from problems.ordering.clusters import Flow
 from problems.ordering.cuts import Cuts
 from problems.ordering.graph import Graph, incumbent
 from problems.ordering.precedence import Relation
-from problems.ordering.prices import BestPrices, cheapest, price
-from problems.ordering.separation import Separator
+from problems.ordering.prices import BestPrices
+from problems.ordering.rounds import IDLE_ROUNDS, Rounds
 
-_FIRST_ARCS = 6  # out of and into each node
-_IDLE_ROUNDS = 2  # a cut that is slack for this long makes room for a new one
-_STALL_ROUNDS = 8
-_CUTS_PER_ROUND = 50
 _SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
 _MOST_SLICES = 30
 _WARM_STARTS = "use_dual_simplex:true use_preprocessing:false use_scaling:false"
@@ -23,14 +20,13 @@ class Relaxation:
     """Raises the bound round by round. The LP's duals only suggest prices, which `price` proves."""
 
     def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
-        self._prices = prices
         self.converged = False
         self.flow = np.zeros((graph.size, graph.size))
-        self._graph, self._progress, self._budget = graph, budget.progress, budget
-        self._separator = Separator(graph, budget.seed, budget.exhausted)
+        self._graph, self._budget = graph, budget
+        self._rounds = Rounds(graph, prices, budget)
         # The LP sees what the assignment prices leave of the costs, scaled to be near 1.
         self._base = prices.assignment
-        self._unit = max(1.0, (incumbent(self._progress)[0] - self._base.bound) / graph.size)
+        self._unit = max(1.0, (incumbent(budget.progress)[0] - self._base.bound) / graph.size)
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         self._lp.SetSolverSpecificParametersAsString(_WARM_STARTS)
         self._slices = 0  # spent on the LP as it stands
@@ -40,15 +36,10 @@ class Relaxation:
         self._tails = self._heads = self._idle = np.zeros(0, dtype=np.int64)
         self._listed = np.zeros_like(graph.arcs)
         self._cuts = Cuts.none(graph.size)
-        self._values: list[float] = []
-        order = incumbent(self._progress)[1]
-        arcs = cheapest(prices.best.reduced, _FIRST_ARCS)
-        arcs[order[:-1], order[1:]] = True  # so that the LP always has a solution
-        self._add_arcs(arcs & graph.arcs)
+        self._add_arcs(self._rounds.first_arcs())
 
     def tighten(self) -> None:
         """One round: solve, prove a bound, then add cuts and arcs, or set `converged`."""
-        size = self._graph.size
         seconds = min(self._budget.remaining(), _SECONDS_PER_SLICE)
         self._lp.SetTimeLimit(max(1, int(1000 * seconds)))
         if self._lp.Solve() != pywraplp.Solver.OPTIMAL:
@@ -60,35 +51,20 @@ class Relaxation:
         self._lp.FillSolutionResponseProto(response)
         flow, duals = np.array(response.variable_value), np.array(response.dual_value) * self._unit
         self.flow[self._tails, self._heads] = flow
-        leave, enter = np.append(duals[: size - 1], 0), np.append(0, duals[size - 1 : 2 * size - 2])
-        weights = np.maximum(duals[2 * size - 2 :], 0)
         used = flow > 0
         slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -1e-4
         self._idle = (self._idle + 1) * slack
-        guess = self._base.enter + enter
-        self._prices.offer(price(self._graph, self._budget.exhausted, self._cuts, weights, guess))
+        self._rounds.offer_prices(self._cuts, duals)
         if self._budget.exhausted():
             return
 
-        grain = self._unit / 2**30
-        charges = self._cuts.charges((weights / grain).astype(np.int64)) * grain
-        reduced = self._base.reduced - leave[:, None] - enter - charges
-        wanted = self._graph.arcs & ~self._listed & (reduced < -1e-6 * self._unit)
-        self._values.append(self._base.bound + response.objective_value * self._unit)
-        cuts = Cuts.none(size)
-        if not self._stalled():
-            cuts = self._separator.violated(self._tails, self._heads, flow, _CUTS_PER_ROUND)
-        self.converged = not (len(cuts.tails) or wanted.any())
+        grain, tolerance = self._unit / 2**30, 1e-6 * self._unit
+        arcs = self._rounds.wanted_arcs(self._cuts, duals, self._listed, grain, tolerance)
+        objective = response.objective_value * self._unit
+        cuts = self._rounds.wanted_cuts(Flow(self._tails, self._heads, flow), objective)
+        self.converged = not (len(cuts.tails) or arcs.any())
         self._add_cuts(cuts)
-        self._add_arcs(wanted & cheapest(np.where(wanted, reduced, 0), 2))
-
-    def _stalled(self) -> bool:
-        """Whether the last rounds closed next to nothing of the gap."""
-        if len(self._values) <= _STALL_ROUNDS:
-            return False
-        now, then = self._values[-1], self._values[-1 - _STALL_ROUNDS]
-        gap = min(incumbent(self._progress)[0] - now, 0.05 * now)
-        return abs(now - then) < 0.005 * gap
+        self._add_arcs(arcs)
 
     def _add_arcs(self, arcs: Relation) -> None:
         tails, heads = np.nonzero(arcs)
@@ -107,7 +83,7 @@ class Relaxation:
 
     def _add_cuts(self, cuts: Cuts) -> None:
         count, known = len(cuts.tails), len(self._rows)
-        spare = np.flatnonzero(self._idle >= _IDLE_ROUNDS)
+        spare = np.flatnonzero(self._idle >= IDLE_ROUNDS)
         spare = spare[np.argsort(-self._idle[spare])][:count]
         fresh = count - len(spare)
         self._rows += [self._lp.Constraint() for _ in range(fresh)]
