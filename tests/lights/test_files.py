@@ -27,7 +27,7 @@ def read(data, **options):
         "O#O\r\n##O\r\n",
         "\ufeffO#O\n##O",
         CLEAN.encode("utf-16"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "\n\n  O#O  \n\n\t##O\t\n\n",
         "o#o\n##O\n",
         "O # O\n# # O\n",

@@ -19,8 +19,8 @@ CLEAN = "1 3\nS.D\n"
         *(CLEAN.replace("\n", end).encode() for end in ("\r\n", "\r", "\r\r\n")),
         *(CLEAN.replace(" ", "\u00a0").encode(name) for name in ("utf-8", "cp1252")),
         CLEAN.encode() + b"\x1a",
-        gzip.compress(CLEAN.replace("\n", "\r\n").encode("utf-16")),
-        gzip.compress(b"1 3\n") + gzip.compress(b"S.D\n"),
+        gzip.compress(CLEAN.replace("\n", "\r\n").encode("utf-16"), mtime=0),
+        gzip.compress(b"1 3\n", mtime=0) + gzip.compress(b"S.D\n", mtime=0),
     ],
     ids=lambda _: "",
 )
@@ -29,7 +29,7 @@ def test_every_encoding_gives_the_same_text(data):
 
 
 def test_gzip_cut_anywhere_is_refused():
-    packed = gzip.compress(CLEAN.encode())
+    packed = gzip.compress(CLEAN.encode(), mtime=0)
     for length in range(2, len(packed)):
         with pytest.raises(InputError, match="gzip data is"):
             text.decode(packed[:length])
@@ -37,13 +37,13 @@ def test_gzip_cut_anywhere_is_refused():
 
 def test_gzip_with_a_wrong_checksum_is_refused():
     with pytest.raises(InputError, match="damaged"):
-        text.decode(gzip.compress(CLEAN.encode())[:-8] + bytes(8))
+        text.decode(gzip.compress(CLEAN.encode(), mtime=0)[:-8] + bytes(8))
 
 
 def test_the_size_limit_holds_for_files_and_for_unpacked_data(monkeypatch, tmp_path):
     monkeypatch.setattr(text, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="limit"):
-        text.decode(gzip.compress(b"." * 5000))
+        text.decode(gzip.compress(b"." * 5000, mtime=0))
     (tmp_path / "map").write_bytes(b"." * 5000)
     with pytest.raises(InputError, match=r"map: .*limit"):
         text.read_bytes(tmp_path / "map")
