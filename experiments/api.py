@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from experiments import crosscheck as _defaults
 from experiments import load
 from experiments.crosscheck.findings import Agreement, Counterexample
-from experiments.one_run import Limits, checked_solve
-from experiments.registry import load_for_one_run
-from experiments.saving import require_writable_folder
+from experiments.solving.one_run import Limits, checked_solve
+from experiments.solving.registry import load_for_one_run
+from experiments.solving.saving import require_writable_folder
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.errors import CheckError, InputError
 from problems.problem import PROBLEM_NAMES
@@ -95,7 +95,7 @@ def check(instance: Any, solution: Result | Solution | _Path) -> int | None:
 
     A path names a file in any form that `cpdp check` reads.
     """
-    from experiments import submissions
+    from experiments.solving import submissions
 
     problem = _problem_of(instance)
     if isinstance(solution, str | PathLike):

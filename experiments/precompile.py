@@ -3,7 +3,7 @@
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
-from experiments.registry import load_solver, solver_names
+from experiments.solving.registry import load_solver, solver_names
 
 
 def compile_solvers(problems: tuple[str, ...]) -> None:

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba.core import event
 
-from experiments.registry import load_for_one_run, load_solver, solver_names
-from experiments.solving import timed_solve, verify
+from experiments.solving.registry import load_for_one_run, load_solver, solver_names
+from experiments.solving.timed import timed_solve, verify
 from problems.budget import Budget
 from problems.escape.instance import Terrain
 from problems.lights.instance import Board, Wiring

@@ -4,7 +4,7 @@ import pytest
 from ortools.sat.python import cp_model
 
 from cp_models.adapter import check_parameters, solve_model
-from experiments.solving import verify
+from experiments.solving.timed import verify
 from problems.budget import Budget
 from problems.errors import InputError
 from problems.reading import parse_instance

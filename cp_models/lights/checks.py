@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from problems.lights.coset import Coset
-from problems.lights.parts import Part, bits_of
 from problems.lights.wires import as_wiring, count_places
+from solver_core.lights.coset import Coset
+from solver_core.lights.parts import Part, bits_of
 
 Check: TypeAlias = frozenset[int]
 

@@ -10,10 +10,10 @@ from ortools.sat.python import cp_model
 
 from cp_models.lights.checks import Check, defining_checks
 from problems.budget import Budget
-from problems.lights.elimination import poll
-from problems.lights.lattices import independent
-from problems.lights.parts import Part, is_coordinate
-from problems.lights.symmetry import Symmetry
+from solver_core.lights.elimination import poll
+from solver_core.lights.lattices import independent
+from solver_core.lights.parts import Part, is_coordinate
+from solver_core.lights.symmetry import Symmetry
 
 _MAX_SPELT_OUT = 5  # a check of n terms takes 2^(n - 1) clauses
 _MAX_KEY_BITS = 20

@@ -10,12 +10,12 @@ from cp_models.adapter import Ending, solve_model
 from cp_models.lights.checks import LightChecks, triples
 from cp_models.lights.model import PartModel
 from problems.budget import Budget, Progress
-from problems.lights.elimination import HaltedError, poll
 from problems.lights.instance import Board, Puzzle
-from problems.lights.lattices import lattices
-from problems.lights.reduction import Ledger, solve_reduced
-from problems.lights.symmetry import Symmetries
 from problems.result import Result, Solution, Stopped, TracePoint
+from solver_core.lights.elimination import HaltedError, poll
+from solver_core.lights.lattices import lattices
+from solver_core.lights.reduction import Ledger, solve_reduced
+from solver_core.lights.symmetry import Symmetries
 
 OPTIONS = {
     "components": True,  # a model for each independent part

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from ortools.sat.python import cp_model
 
-from problems.ordering.cuts import Cuts
-from problems.ordering.graph import Graph
-from problems.ordering.precedence import position_windows
 from problems.result import Solution
+from solver_core.ordering.closure import position_windows
+from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.graph import Graph
 
 
 class CircuitModel:

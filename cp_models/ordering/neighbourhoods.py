@@ -5,9 +5,10 @@ import numpy as np
 from cp_models.adapter import solve_model
 from cp_models.ordering.model import CircuitModel
 from problems.budget import Budget
-from problems.ordering.graph import Graph, Integers, Order, incumbent
-from problems.ordering.precedence import Relation, transitive, usable_arcs
-from problems.ordering.prices import Prices, cheapest, price
+from problems.ordering.precedence import Relation, transitive
+from solver_core.ordering.bounds.prices import Prices, cheapest, price
+from solver_core.ordering.closure import usable_arcs
+from solver_core.ordering.graph import Graph, Integers, Order, incumbent
 
 _SECONDS_EACH = 0.12
 _ARCS_PER_PIECE = 7

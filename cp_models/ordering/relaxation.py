@@ -4,12 +4,12 @@ import numpy as np
 from ortools.linear_solver import linear_solver_pb2, pywraplp
 
 from problems.budget import Budget
-from problems.ordering.clusters import Flow
-from problems.ordering.cuts import Cuts
-from problems.ordering.graph import Graph, incumbent
 from problems.ordering.precedence import Relation
-from problems.ordering.prices import BestPrices
-from problems.ordering.rounds import IDLE_ROUNDS, Rounds
+from solver_core.ordering.bounds.lp_rounds import IDLE_ROUNDS, Rounds
+from solver_core.ordering.bounds.prices import BestPrices
+from solver_core.ordering.cuts.clusters import Flow
+from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.graph import Graph, incumbent
 
 _SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
 _MOST_SLICES = 30

@@ -9,11 +9,11 @@ from cp_models.ordering.model import CircuitModel
 from cp_models.ordering.neighbourhoods import Neighbourhoods
 from cp_models.ordering.relaxation import Relaxation
 from problems.budget import Budget
-from problems.ordering.graph import Graph, incumbent
 from problems.ordering.instance import Ordering
-from problems.ordering.opening import opening
-from problems.ordering.prices import BestPrices, Prices
 from problems.result import Result
+from solver_core.ordering.bounds.prices import BestPrices, Prices
+from solver_core.ordering.graph import Graph, incumbent
+from solver_core.ordering.opening import opening
 
 OPTIONS = {"cuts": True, "arc_fixing": True, "order_literals": True, "lns": True}
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from dp_baseline.lights.task import Steps, Task
 from dp_baseline.lights.walsh import Transform, minimum
-from problems.lights.lattices import lattices
-from problems.lights.parts import Part, packed
+from solver_core.lights.lattices import lattices
+from solver_core.lights.parts import Part, packed
 
 BOUND_RANK = 18
 

@@ -17,9 +17,9 @@ from dp_baseline.lights.task import Steps, Task, Workshop
 from dp_baseline.lights.walsh import MAX_DIMENSION, minimum
 from problems.budget import Budget
 from problems.lights.instance import Board, Puzzle
-from problems.lights.reduction import Ledger, solve_reduced
-from problems.lights.symmetry import Symmetries
 from problems.result import Result
+from solver_core.lights.reduction import Ledger, solve_reduced
+from solver_core.lights.symmetry import Symmetries
 
 _HORIZON_SECONDS = 86_400  # an exact search that needs longer is out of reach, whatever the limit
 _HEAD_START_SECONDS = 0.1

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dp_baseline.lights.task import Steps, Task
 from problems.jit import kernel, popcount, step
-from problems.lights.elimination import Words, words_for
+from solver_core.lights.elimination import Words, words_for
 
 Indices = NDArray[np.int64]
 

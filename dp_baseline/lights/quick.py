@@ -4,10 +4,10 @@ import numpy as np
 
 from problems.budget import Budget
 from problems.lights.instance import Puzzle, Wiring
-from problems.lights.parts import bits_of, value
 from problems.lights.wires import as_wiring, count_places
 from problems.lights.writer import pressing, refutation
 from problems.result import Result, optimal
+from solver_core.lights.parts import bits_of, value
 
 _MAX_PLACES = 1600
 _MAX_NULLITY = 18

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from dp_baseline.lights.blocks import cost_table
 from dp_baseline.lights.task import Steps, Task
 from dp_baseline.lights.walsh import CACHED_BITS, Transform, linear_map, units
-from problems.lights.elimination import Words
-from problems.lights.lattices import independent, lattices
-from problems.lights.parts import Part, packed
-from problems.lights.symmetry import Symmetry
+from solver_core.lights.elimination import Words
+from solver_core.lights.lattices import independent, lattices
+from solver_core.lights.parts import Part, packed
+from solver_core.lights.symmetry import Symmetry
 
 _MAX_BLOCK_RANK = 23
 _BYTES_PER_SUBCUBE = 64  # the tables of four blocks

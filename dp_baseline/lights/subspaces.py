@@ -9,8 +9,8 @@ from dp_baseline.lights.blocks import BOUND_RANK, cost_table, on_its_own
 from dp_baseline.lights.subcubes import SubcubeSearch
 from dp_baseline.lights.task import Steps, Task
 from dp_baseline.lights.walsh import MAX_DIMENSION, minimum
-from problems.lights.lattices import independent, lattices
-from problems.lights.parts import Part, is_coordinate, split, value
+from solver_core.lights.lattices import independent, lattices
+from solver_core.lights.parts import Part, is_coordinate, split, value
 
 DIRECT_DIMENSION = 22  # searched in one step
 _DIVE_DIMENSION = 26

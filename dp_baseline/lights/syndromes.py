@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dp_baseline.lights.task import Steps, Task
 from problems.jit import kernel
-from problems.lights.parts import bits_of, is_coordinate, value
+from solver_core.lights.parts import bits_of, is_coordinate, value
 
 _PAIRS_PER_STEP = 1 << 23
 _PAIRS_PER_SECOND = 6e8  # of one thread, roughly; it only steers the choice of method

@@ -8,8 +8,8 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from problems.budget import Budget
-from problems.lights.parts import Part, unit_axes
-from problems.lights.symmetry import Symmetry
+from solver_core.lights.parts import Part, unit_axes
+from solver_core.lights.symmetry import Symmetry
 
 # A search is a generator that pauses every few milliseconds. Its driver watches the clock.
 Steps: TypeAlias = Iterator[None]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from dp_baseline.lights.vectors import LANE_BITS, LANES, add_row, butterfly_2, butterfly_8
 from problems.jit import kernel, popcount, step
-from problems.lights.elimination import Words
-from problems.lights.parts import Part
+from solver_core.lights.elimination import Words
+from solver_core.lights.parts import Part
 
 MAX_DIMENSION = 63  # a point is one word
 CACHED_BITS = 17  # a table of 2^17 scores stays in the level-2 cache

@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from dp_baseline.ordering import dense
-from dp_baseline.ordering.annealing import annealing
-from dp_baseline.ordering.branching import branching
-from dp_baseline.ordering.lagrangian import lagrangian
-from dp_baseline.ordering.sharing import Task, share_time
-from dp_baseline.ordering.tree import Tree
-from dp_baseline.ordering.widening import Widening
+from dp_baseline.ordering.assignment_search.branching import branching
+from dp_baseline.ordering.branch_and_cut.tree import Tree
+from dp_baseline.ordering.branch_and_cut.volume import lagrangian
+from dp_baseline.ordering.dense import table as dense
+from dp_baseline.ordering.layered.widening import Widening
+from dp_baseline.ordering.local_search.annealing import annealing
+from dp_baseline.ordering.turns import Task, share_time
 from problems.budget import Budget, Progress
-from problems.ordering.graph import Graph
 from problems.ordering.instance import Ordering
-from problems.ordering.opening import opening, spare_bytes
-from problems.ordering.prices import BestPrices
 from problems.result import Result
+from solver_core.ordering.bounds.prices import BestPrices
+from solver_core.ordering.graph import Graph
+from solver_core.ordering.opening import opening, spare_bytes
 
 OPTIONS = dict.fromkeys(("dense", "cuts", "simplex", "annealing", "branching", "lookahead"), True)
 _MOST_NODES_FOR_SIMPLEX = 400  # its inverse is dense, so a pivot's time grows as the square

@@ -2,10 +2,10 @@
 
 from dp_baseline.ordering import compiled as ordering
 from problems.budget import Budget
-from problems.panels.compiled_walks import COMPILED
 from problems.panels.instance import Plant
-from problems.panels.reduction import solve_as_ordering
 from problems.result import Result
+from solver_core.panels.compiled_walks import COMPILED
+from solver_core.panels.reduction import solve_as_ordering
 
 OPTIONS = ordering.OPTIONS
 

@@ -3,8 +3,8 @@
 from dp_baseline.ordering import quick as ordering
 from problems.budget import Budget
 from problems.panels.instance import Plant
-from problems.panels.reduction import solve_as_ordering
 from problems.result import Result
+from solver_core.panels.reduction import solve_as_ordering
 
 _MOST_VISITS = 200_000
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from experiments.benchmarks import escape, lights, panels, report, startup
 from experiments.benchmarks.table import Table
-from experiments.harness.provenance import describe_environment
+from experiments.harness.storage.provenance import describe_environment
 from problems.errors import CheckError, unknown_name
 
 BENCHMARKS: dict[str, Callable[[], Table]] = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from experiments.benchmarks.measuring import answer, measure, measure_from_file, require_agreement
 from experiments.benchmarks.table import Table, duration, factor, verdict
-from experiments.registry import load_solver
+from experiments.solving.registry import load_solver
 from problems.escape.generator import generate
 
 _SHAPES = ("random", "open", "corridor")

@@ -3,7 +3,7 @@
 from experiments.benchmarks.measuring import answer, measure, measure_from_file, require_agreement
 from experiments.benchmarks.table import Table, duration, verdict
 from experiments.datasets.known import known_value
-from experiments.registry import load_solver
+from experiments.solving.registry import load_solver
 from problems.lights.generator import generate
 from problems.result import Result, optimal
 

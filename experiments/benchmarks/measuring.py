@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.machine import peak_mb
-from experiments.registry import Solver, load_solver
-from experiments.solving import timed_solve, verify
+from experiments.solving.machine import peak_mb
+from experiments.solving.registry import Solver, load_solver
+from experiments.solving.timed import timed_solve, verify
 from problems.budget import Budget
 from problems.errors import CheckError
 from problems.problem import get_problem

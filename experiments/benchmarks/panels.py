@@ -6,10 +6,10 @@ from importlib.util import find_spec
 
 from experiments.benchmarks.measuring import answer, measure, require_agreement
 from experiments.benchmarks.table import Table, duration, factor, verdict
-from experiments.registry import load_solver
+from experiments.solving.registry import load_solver
 from problems.panels.generator import generate
 from problems.panels.instance import Plant
-from problems.panels.reduction import as_ordering
+from solver_core.panels.reduction import as_ordering
 
 _REPEATS = 21
 

@@ -11,10 +11,10 @@ from itertools import count, islice, product
 from pathlib import Path
 
 from experiments.benchmarks.table import Table, duration, verdict
-from experiments.harness.store import FORMAT, MANIFEST, RECORDS
-from experiments.machine import peak_mb
-from experiments.records import Record
+from experiments.harness.storage.records import Record
+from experiments.harness.storage.store import FORMAT, MANIFEST, RECORDS
 from experiments.reports import write_report
+from experiments.solving.machine import peak_mb
 from problems.errors import CheckError
 
 # solver: its approach, its seconds at size 0, and how much size doubles them

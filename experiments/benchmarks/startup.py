@@ -12,7 +12,7 @@ from typing import Any
 import experiments
 from experiments.benchmarks.measuring import measure
 from experiments.benchmarks.table import Table, duration, verdict
-from experiments.registry import load_solver
+from experiments.solving.registry import load_solver
 from problems.errors import CheckError
 from problems.problem import get_problem
 

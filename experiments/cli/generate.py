@@ -9,8 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from experiments.cli.common import remark
-from experiments.one_run import MAX_SEED, require_whole
-from experiments.saving import instance_suffix, reading_flags, refuse_to_overwrite, write_file
+from experiments.solving.one_run import MAX_SEED, require_whole
+from experiments.solving.saving import (
+    instance_suffix,
+    reading_flags,
+    refuse_to_overwrite,
+    write_file,
+)
 from problems.errors import InputError, unknown_name
 from problems.problem import PROBLEM_NAMES, Problem, get_problem
 

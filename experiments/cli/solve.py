@@ -10,9 +10,9 @@ from experiments import pictures
 from experiments.cli import common
 from experiments.cli.common import remark
 from experiments.cli.live import compilation_notice, live_progress, standing
-from experiments.one_run import Limits, checked_solve
-from experiments.registry import load_for_one_run, require_solver
-from experiments.saving import result_json
+from experiments.solving.one_run import Limits, checked_solve
+from experiments.solving.registry import load_for_one_run, require_solver
+from experiments.solving.saving import result_json
 from problems.budget import DEFAULT_MEMORY_MB
 from problems.errors import CheckError
 from problems.problem import get_problem

@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from experiments.saving import instance_suffix, reading_flags, result_json, write_file
+from experiments.solving.saving import instance_suffix, reading_flags, result_json, write_file
 from problems.problem import get_problem
 from problems.result import plain
 

@@ -16,7 +16,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from experiments.harness.external import parse_answer, run_command, split_command
+from experiments.harness.execution.external import parse_answer, run_command, split_command
 from problems.errors import InputError
 
 Program: TypeAlias = str | PathLike[str] | Sequence[str] | Callable[..., object]

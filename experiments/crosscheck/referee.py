@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.crosscheck.programs import Ask, Fault
-from experiments.one_run import Limits, guarded_solve
-from experiments.registry import load_for_one_run
-from experiments.solving import verify
+from experiments.solving.one_run import Limits, guarded_solve
+from experiments.solving.registry import load_for_one_run
+from experiments.solving.timed import verify
 from problems.problem import get_problem
 from problems.result import Result
 

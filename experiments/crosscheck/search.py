@@ -12,8 +12,8 @@ from experiments.crosscheck.cases import Cases, cases_of, instances
 from experiments.crosscheck.findings import Agreement, Counterexample
 from experiments.crosscheck.programs import Program, asker
 from experiments.crosscheck.referee import PROGRAM, Referee, Ruling
-from experiments.one_run import Limits, require_seconds, require_whole
-from experiments.registry import load_solver, require_solver, solver_names
+from experiments.solving.one_run import Limits, require_seconds, require_whole
+from experiments.solving.registry import load_solver, require_solver, solver_names
 from problems.errors import InputError
 from problems.problem import get_problem
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from experiments.records import Record
+from experiments.harness.storage.records import Record
 
 _LOG_SECONDS = 10
 

@@ -10,17 +10,19 @@ from typing import Any
 
 from rich.console import Console
 
-from experiments.harness import cluster, fields, folders, local, store
-from experiments.harness.cases import Case, collect_cases
 from experiments.harness.display import counted, duration, progress, say
-from experiments.harness.fields import Table
-from experiments.harness.plan import Plan, Run, hard_limit, make_plan
-from experiments.harness.pool import Pool
-from experiments.harness.provenance import describe_environment, differences
-from experiments.harness.recording import Finished
-from experiments.harness.solvers import Program
-from experiments.harness.suite import find_source, parse_suite
-from experiments.records import Record
+from experiments.harness.execution import cluster, local
+from experiments.harness.execution.pool import Pool
+from experiments.harness.execution.recording import Finished
+from experiments.harness.storage import folders, store
+from experiments.harness.storage.provenance import describe_environment, differences
+from experiments.harness.storage.records import Record
+from experiments.harness.suite import fields
+from experiments.harness.suite.cases import Case, collect_cases
+from experiments.harness.suite.fields import Table
+from experiments.harness.suite.plan import Plan, Run, hard_limit, make_plan
+from experiments.harness.suite.reading import find_source, parse_suite
+from experiments.harness.suite.solvers import Program
 
 
 @dataclass(frozen=True)

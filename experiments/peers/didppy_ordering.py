@@ -15,10 +15,11 @@ import numpy as np
 
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
-from problems.ordering.precedence import closure, contradiction, usable_arcs
-from problems.panels.compiled_walks import COMPILED
-from problems.panels.reduction import solve_as_ordering
+from problems.ordering.precedence import closure, contradiction
 from problems.result import Result, optimal, unsupported
+from solver_core.ordering.closure import usable_arcs
+from solver_core.panels.compiled_walks import COMPILED
+from solver_core.panels.reduction import solve_as_ordering
 
 MAX_NODES = 2000  # beyond this, building the model outlasts any sensible limit
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from experiments.saving import require_writable_folder, write_file
+from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
 from problems.result import Result
 

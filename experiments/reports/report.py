@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from experiments.harness.store import read_manifest
+from experiments.harness.storage.store import read_manifest
 from experiments.reports import formats, terminal
 from experiments.reports.compose import compose
 from experiments.reports.document import Document

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.harness.store import iter_records
-from experiments.records import Record
+from experiments.harness.storage.records import Record
+from experiments.harness.storage.store import iter_records
 from problems.errors import InputError
 from problems.result import Status, Stopped
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments import api, submissions
+from experiments import api
+from experiments.solving import submissions
 
 PLANT = '{"h": 1, "grid": ["@..."], "panels": [[1, 1, 2], [1, 1, 4]], "seqs": [[2, 1]]}'
 MATRIX = "0 1 2 9\n-1 0 1 5\n-1 1 0 1\n-1 -1 -1 0\n"

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from experiments.harness.experiment import run_experiment
-from experiments.harness.store import iter_records
+from experiments.harness.storage.store import iter_records
 
 ROOT = Path(__file__).resolve().parents[2]
 TINY = "0 1 5 9\n-1 0 1 5\n-1 5 0 1\n-1 -1 -1 0\n"  # its optimum is 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from experiments.harness.provenance import host_name
+from experiments.harness.storage.provenance import host_name
 from tests.harness.conftest import (
     is_running,
     lines_of,

@@ -3,7 +3,7 @@
 import pytest
 
 from dp_baseline.ordering import reference
-from experiments.solving import verify
+from experiments.solving.timed import verify
 from problems.budget import Budget
 from problems.ordering.generator import generate
 from problems.ordering.instance import Ordering

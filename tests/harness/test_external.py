@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from experiments.harness.execution.external import parse_answer, run_command
 from experiments.harness.experiment import run_experiment
-from experiments.harness.external import parse_answer, run_command
-from experiments.harness.store import iter_records
+from experiments.harness.storage.store import iter_records
 from problems.errors import InputError
 from tests.harness.conftest import TINY_GROUP, is_running, run_suite, wait_until
 

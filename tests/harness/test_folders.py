@@ -15,10 +15,10 @@ import pytest
 from rich.console import Console
 
 from experiments.harness.experiment import run_experiment
-from experiments.harness.solvers import Program
-from experiments.harness.store import Writer, iter_records, read_manifest
-from experiments.harness.versions import solver_version
-from experiments.records import Record
+from experiments.harness.storage.records import Record
+from experiments.harness.storage.store import Writer, iter_records, read_manifest
+from experiments.harness.suite.solvers import Program
+from experiments.harness.suite.versions import solver_version
 from experiments.reports.frame import load
 from problems.errors import InputError
 from tests.harness.conftest import (

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments.harness import recording
+from experiments.harness.execution import recording
 from problems.problem import get_problem
 from problems.reading import read_instance
 from problems.result import TracePoint

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from experiments.harness import local
-from experiments.harness.cases import collect_cases
+from experiments.harness.execution import local
 from experiments.harness.experiment import run_experiment
-from experiments.harness.plan import make_plan
-from experiments.harness.suite import BUILT_IN, find_source, parse_suite
+from experiments.harness.suite.cases import collect_cases
+from experiments.harness.suite.plan import make_plan
+from experiments.harness.suite.reading import BUILT_IN, find_source, parse_suite
 from problems.errors import InputError
 from tests.harness.conftest import ROOT, TINY, TINY_GROUP, stand_in, write_suite
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from experiments.harness.experiment import run_experiment
-from experiments.harness.store import iter_records
+from experiments.harness.storage.store import iter_records
 from tests.harness.conftest import (
     TINY_GROUP,
     is_running,

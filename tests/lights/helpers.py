@@ -6,13 +6,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from dp_baseline.lights.task import Task, Workshop
-from experiments.solving import verify
+from experiments.solving.timed import verify
 from problems.budget import Budget
 from problems.lights import generate
 from problems.lights.instance import Board, Wiring
-from problems.lights.parts import Part, split, unit_axes
-from problems.lights.reduction import solve_reduced
-from problems.lights.symmetry import Symmetries
+from solver_core.lights.parts import Part, split, unit_axes
+from solver_core.lights.reduction import solve_reduced
+from solver_core.lights.symmetry import Symmetries
 
 POOL = ThreadPoolExecutor(3)
 seeds = st.integers(0, 2**32)

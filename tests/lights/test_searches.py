@@ -11,7 +11,7 @@ from dp_baseline.lights import blocks, decoding, subcubes, subspaces, walsh
 from dp_baseline.lights.syndromes import SyndromeSearch
 from problems.lights import generate
 from problems.lights.instance import Board
-from problems.lights.parts import Part, split, unit_axes
+from solver_core.lights.parts import Part, split, unit_axes
 from tests.lights.helpers import all_costs, board_task, random_part, seeds, task_for
 
 

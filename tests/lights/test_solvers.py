@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from cp_models.lights import strong, textbook
 from dp_baseline.lights import bfs, compiled, quick, reference
-from experiments.auto import lights as auto
+from experiments.solving.auto import lights as auto
 from problems.budget import Budget
-from problems.lights import coset, generate, parse, reduction
+from problems.lights import generate, parse
 from problems.lights.instance import Board, Wiring
 from problems.lights.wires import as_wiring
+from solver_core.lights import coset, reduction
 from tests.lights.helpers import boards, checked, puzzles, seeds
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from problems.budget import Budget
-from problems.ordering.graph import Graph
 from problems.ordering.instance import BEFORE, Ordering
+from solver_core.ordering.graph import Graph
 
 COST_KINDS = ("ties", "zero", "spread", "near a billion", "extremes", "clusters")
 

@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from cp_models.ordering.relaxation import Relaxation
-from dp_baseline.ordering.cutting import Root
-from dp_baseline.ordering.lagrangian import lagrangian
-from problems.ordering.graph import Graph
+from dp_baseline.ordering.branch_and_cut.root import Root
+from dp_baseline.ordering.branch_and_cut.volume import lagrangian
 from problems.ordering.instance import Ordering
-from problems.ordering.precedence import contradiction, position_windows
-from problems.ordering.prices import BestPrices, price
-from problems.ordering.separation import Separator
+from problems.ordering.precedence import contradiction
+from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.closure import position_windows
+from solver_core.ordering.cuts.separation import Separator
+from solver_core.ordering.graph import Graph
 from tests.ordering.brute_force import all_solutions, awkward, instances, started_from
 
 

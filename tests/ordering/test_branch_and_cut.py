@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from dp_baseline.ordering import dense, simplex_kernels, tree
-from dp_baseline.ordering.cutting import optimise
-from dp_baseline.ordering.simplex import Simplex
-from dp_baseline.ordering.subproblem import Subproblem
+from dp_baseline.ordering.branch_and_cut import simplex_kernels, tree
+from dp_baseline.ordering.branch_and_cut.root import optimise
+from dp_baseline.ordering.branch_and_cut.simplex import Simplex
+from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
+from dp_baseline.ordering.dense import table as dense
 from problems.budget import Budget
-from problems.ordering.graph import Graph
-from problems.ordering.prices import BestPrices, price
+from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.graph import Graph
 from tests.ordering.brute_force import all_solutions, awkward, instances
 from tests.ordering.test_bounds import cuts_for_a_random_flow, never
 from tests.ordering.test_searches import MEMORY, greedy_start, just_short_of_optimal

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from cp_models.ordering import strong, textbook
-from dp_baseline.ordering import dense
-from dp_baseline.ordering.sharing import Task, share_time
-from experiments.registry import load_solver
-from experiments.solving import timed_solve, verify
+from dp_baseline.ordering.dense import table as dense
+from dp_baseline.ordering.turns import Task, share_time
+from experiments.solving.registry import load_solver
+from experiments.solving.timed import timed_solve, verify
 from problems.budget import Budget, Progress
 from problems.ordering import PROBLEM
 from problems.ordering.instance import Ordering

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 
 from cp_models.ordering import strong
 from cp_models.ordering.neighbourhoods import Neighbourhoods
-from dp_baseline.ordering import dense
-from dp_baseline.ordering.annealing import annealing
-from dp_baseline.ordering.branching import branching
-from dp_baseline.ordering.layered import LayeredSearch
-from dp_baseline.ordering.tables import sorted_lists
+from dp_baseline.ordering.assignment_search.branching import branching
+from dp_baseline.ordering.dense import table as dense
+from dp_baseline.ordering.layered.sweep import LayeredSearch
+from dp_baseline.ordering.layered.tables import sorted_lists
+from dp_baseline.ordering.local_search.annealing import annealing
 from problems.budget import Budget
 from problems.ordering import PROBLEM
-from problems.ordering.graph import Graph
-from problems.ordering.prices import BestPrices, price
+from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.graph import Graph
 from tests.ordering.brute_force import all_solutions, awkward, instances, started_from
 from tests.ordering.test_bounds import by_lp, cuts_for_a_random_flow, never
 
@@ -157,8 +157,8 @@ def test_neighbourhoods_improve_and_never_prove(density):
 
 
 def test_branch_and_bound_yields_while_it_solves_its_root(monkeypatch):
-    monkeypatch.setattr("dp_baseline.ordering.branching.WORK_PER_CALL", 1)
-    monkeypatch.setattr("dp_baseline.ordering.branching.shortest_flaw", None)
+    monkeypatch.setattr("dp_baseline.ordering.assignment_search.branching.WORK_PER_CALL", 1)
+    monkeypatch.setattr("dp_baseline.ordering.assignment_search.branching.shortest_flaw", None)
     graph, budget = greedy_start(awkward(1, 30, "spread", 0.0))
     assert list(islice(branching(graph, price(graph, never), budget.progress, MEMORY), 1)) == [None]
 

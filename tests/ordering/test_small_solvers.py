@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cp_models.ordering import textbook
-from dp_baseline.ordering import dense, quick, reference
+from dp_baseline.ordering import quick, reference
+from dp_baseline.ordering.dense import table as dense
 from problems.budget import Budget
 from problems.ordering import Ordering, check, generate
 from problems.reading import read_instance

@@ -5,7 +5,7 @@ import pytest
 from problems.errors import CheckError, InputError
 from problems.panels import Plant, check, generate
 from problems.panels.obstacles import cyclic_pairs
-from problems.panels.reduction import as_ordering
+from solver_core.panels.reduction import as_ordering
 
 PLANT = Plant(3, ("@.", "#."), ((1, 1, 2), (3, 1, 2), (3, 2, 2)), ((3, 2),))
 ORDER = [1, 3, 2]

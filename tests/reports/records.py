@@ -3,7 +3,7 @@
 import json
 import random
 
-from experiments.records import Record
+from experiments.harness.storage.records import Record
 from experiments.reports.frame import judge
 from experiments.reports.groups import split, sweeps_of
 from experiments.reports.runs import to_runs

@@ -1,0 +1,170 @@
+"""A linear relaxation over some of the arcs, which can gain and lose arcs and cuts cheaply."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dp_baseline.ordering.branch_and_cut import simplex_kernels as kernels
+from problems.ordering.precedence import Relation
+from solver_core.ordering.cuts.flow_kernels import Floats
+from solver_core.ordering.graph import Integers
+
+_HEAVIEST = 2**48  # of a scaled dual, so that the sum of 2**14 of them stays within 64 bits
+_SLACK = 1e-4
+
+
+@dataclass(eq=False)
+class Simplex:
+    """Arc a runs from tails[a] to heads[a]. The arrays are as `simplex_kernels` describes them."""
+
+    nodes: int
+    tails: Integers
+    heads: Integers
+    whole_cost: Integers
+    cost: Floats  # a little less, at random, so that ties do not stall the pivoting
+    crossed: Relation
+    demands: Integers
+    top: Floats
+    basis: Integers
+    inverse: Floats
+    value: Floats
+    reduced: Floats
+    objective: float = 0.0
+
+    @staticmethod
+    def without_arcs(nodes: int) -> "Simplex":
+        rows, none = 2 * nodes - 2, np.zeros(0, np.int64)
+        return Simplex(
+            nodes,
+            *(none, none, none, np.zeros(0)),
+            crossed=np.zeros((0, 0), bool),
+            demands=np.ones(rows, np.int64),
+            top=np.zeros(rows),
+            basis=np.arange(rows),
+            inverse=-np.eye(rows),
+            value=np.zeros(rows),
+            reduced=np.zeros(rows),
+        )
+
+    @property
+    def flow(self) -> Floats:
+        return self.value[: len(self.tails)]
+
+    @property
+    def duals(self) -> Floats:
+        """Of leaving each node but the last, of entering each but the first, and of each cut."""
+        return self.reduced[len(self.tails) :]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(part, "nbytes", 0) for part in vars(self).values())
+
+    def forget_inverse(self) -> None:
+        """Save memory. The next thing done with this LP must be to `solve` it."""
+        self.inverse = np.zeros((0, 0))
+
+    def solve(self, limit: float, pivots: int) -> int:
+        """Pivot until optimal, at `limit` or out of pivots, and return which."""
+        tolerance = 1e-8 + 1e-12 * self.cost.max(initial=0)
+        if not self.inverse.size:
+            self.basis, self.inverse = kernels.invert(*self._rows(), self.basis)
+        for _ in range(2):
+            given = *self._rows(), self.cost, self.demands, self.top
+            state = self.basis, self.inverse, self.value, self.reduced
+            ending, self.objective = kernels.dual_simplex(*given, *state, tolerance, limit, pivots)
+            if ending != kernels.DRIFTED:
+                break
+            self.basis, self.inverse = kernels.invert(*self._rows(), self.basis)
+        return ending
+
+    def prove(self, most: int) -> int:
+        """A lower bound in exact arithmetic. Closes the arcs that would raise it above `most`.
+
+        Any duals give a bound, as a negative reduced cost can count once at the most.
+        """
+        arcs, first_cut = len(self.tails), 2 * self.nodes - 2
+        scale = max(1, min(1 << 20, _HEAVIEST // 16 // (1 + int(self.whole_cost.max(initial=0)))))
+        weights = np.rint(np.fmax(np.fmin(self.duals * scale, _HEAVIEST), -_HEAVIEST))
+        weights = weights.astype(np.int64)
+        weights[first_cut:] = np.maximum(weights[first_cut:], 0)
+        reduced = self.whole_cost * scale - kernels.exact_row_sums(*self._rows(), weights)
+        gains = reduced[(reduced < 0) & (self.top[:arcs] > 0)]
+        total = sum((weights * self.demands).tolist()) + sum(gains.tolist())
+        room = most * scale - total
+        if 0 <= room < 2**62:
+            self.top[:arcs][reduced > room] = 0
+        return int(-(-total // scale))
+
+    def with_arcs(
+        self, tails: Integers, heads: Integers, whole_cost: Integers, crossed: Relation
+    ) -> "Simplex":
+        arcs, count = len(self.tails), len(tails)
+        noise = np.random.default_rng(arcs).random(count) * 0.02 / self.nodes
+        return replace(
+            self,
+            tails=np.append(self.tails, tails),
+            heads=np.append(self.heads, heads),
+            whole_cost=np.append(self.whole_cost, whole_cost),
+            cost=np.append(self.cost, whole_cost - noise),
+            crossed=np.ascontiguousarray(np.hstack([self.crossed, crossed])),
+            top=np.insert(self.top, arcs, np.ones(count)),
+            basis=self.basis + count * (self.basis >= arcs),
+            value=np.insert(self.value, arcs, np.zeros(count)),
+            reduced=np.insert(self.reduced, arcs, np.zeros(count)),
+        )
+
+    def without_closed_arcs(self) -> "Simplex":
+        arcs = len(self.tails)
+        keep = self.top > 0
+        keep[self.basis] = keep[arcs:] = True
+        kept = np.flatnonzero(keep[:arcs])
+        return replace(
+            self,
+            tails=self.tails[kept],
+            heads=self.heads[kept],
+            whole_cost=self.whole_cost[kept],
+            cost=self.cost[kept],
+            crossed=self.crossed.take(kept, axis=1),
+            top=self.top[keep],
+            basis=keep.cumsum()[self.basis] - 1,
+            value=self.value[keep],
+            reduced=self.reduced[keep],
+        )
+
+    def slack_cuts(self) -> Relation:
+        """The cuts that the flow exceeds. Their surpluses are in the basis."""
+        return self.value[len(self.value) - len(self.crossed) :] > _SLACK
+
+    def with_cuts(self, crossed: Relation, demands: Integers, dropped: Relation) -> "Simplex":
+        """A copy that has these cuts too, and lacks some of the `slack_cuts`."""
+        keep = np.ones(len(self.top), bool)
+        keep[len(keep) - len(dropped) :] = ~dropped
+        places, rows = np.flatnonzero(keep[self.basis]), np.flatnonzero(keep[len(self.tails) :])
+        basis, zeros = keep.cumsum()[self.basis[places]] - 1, np.zeros(len(demands))
+        crossed = np.ascontiguousarray(crossed)
+        return replace(
+            self,
+            crossed=np.concatenate([self.crossed[~dropped], crossed]),
+            demands=np.concatenate([self.demands[rows], demands]),
+            top=np.concatenate([self.top[keep], zeros + np.inf]),
+            basis=np.concatenate([basis, len(self.tails) + len(rows) + np.arange(len(demands))]),
+            inverse=kernels.reshaped_inverse(self.inverse, places, rows, basis, crossed),
+            value=np.concatenate([self.value[keep], zeros]),
+            reduced=np.concatenate([self.reduced[keep], zeros]),
+        )
+
+    def closing(self, arcs: Relation) -> "Simplex":
+        """A copy in which these arcs can have no flow."""
+        top = self.top.copy()
+        top[: len(arcs)][arcs] = 0
+        return replace(
+            self,
+            top=top,
+            basis=self.basis.copy(),
+            inverse=self.inverse.copy(),
+            value=self.value.copy(),
+            reduced=self.reduced.copy(),
+        )
+
+    def _rows(self) -> tuple[Integers, Integers, Relation]:
+        return self.tails, self.heads + (self.nodes - 2), self.crossed

@@ -1,0 +1,125 @@
+"""Weights for precedence cuts without an LP solver: Barahona and Anbil's volume algorithm.
+
+Each step solves an assignment problem whose arcs are cheaper by the weights of the cuts that they
+cross. A moving average of the assignments stands in for the LP's solution: it steers the weights,
+and new cuts are looked for in it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from problems.budget import Budget
+from problems.jit import kernel
+from problems.ordering.precedence import Relation
+from solver_core.ordering.bounds.assignment import ABSENT, ENTER, LEAVE, OWNER, augment
+from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.cuts.flow_kernels import Floats
+from solver_core.ordering.cuts.inequalities import Cuts, arc_charges
+from solver_core.ordering.cuts.separation import Separator
+from solver_core.ordering.graph import Graph, Integers, incumbent
+
+_STEPS_PER_ROUND = 60
+_CUTS_PER_ROUND = 20
+_MEMORY = 0.96  # of the moving average
+_STALL_ROUNDS = 15
+_RESOLUTION = 2**20  # the gap to the incumbent is this many units for each node
+
+
+def lagrangian(graph: Graph, prices: BestPrices, budget: Budget) -> Iterator[None]:
+    """Offer better prices until they stall. The weights only suggest them: `price` proves them."""
+    base = prices.assignment
+    unit = max(1, incumbent(budget.progress)[0] - base.bound) / graph.size / _RESOLUTION
+    cost = np.where(graph.arcs, np.minimum(base.reduced / unit, 2**44).astype(np.int64), ABSENT)
+    cost[-1, 0] = 0
+    volume, separator = _Volume(cost), Separator(graph, budget.seed, budget.exhausted)
+    values: list[float] = []
+    while True:
+        yield
+        target = (incumbent(budget.progress)[0] - base.bound) / unit
+        volume.renew_cuts(separator)
+        for _ in range(_STEPS_PER_ROUND):
+            yield
+            volume.step(target)
+        weights, enter = volume.weights * unit, base.enter + volume.state[ENTER] * unit
+        prices.offer(price(graph, budget.exhausted, volume.cuts, weights, enter))
+        values.append(volume.value)
+        gap = min(target - volume.value, 0.05 * (target + base.bound / unit))
+        if len(values) > _STALL_ROUNDS and volume.value - values[-_STALL_ROUNDS] <= 0.01 * gap:
+            return
+
+
+class _Volume:
+    """The best weights so far with their `value`, and the average of the assignments seen."""
+
+    def __init__(self, cost: Integers) -> None:
+        self.cuts, self.weights = Cuts.none(len(cost)), np.zeros(0)
+        self.state = np.zeros((4, len(cost)), dtype=np.int64)
+        self._cost, self._demands, self._lack = cost, self.cuts.demands, np.zeros(0)
+        self._pace, self._failures = 0.1, 0
+        self.value = self._evaluate(self.weights)[0]
+        self._flow = np.zeros(cost.shape)
+        self._flow[self.state[OWNER], np.arange(len(cost))] = 1
+
+    def renew_cuts(self, separator: Separator) -> None:
+        """Drop the cuts that play no part, and add some that the average violates."""
+        useful = (self.weights > 0) | (self._lack > 0)
+        tails, heads = np.nonzero(self._flow[:-1] > 0.003)
+        flow = self._flow[tails, heads]
+        found = separator.violated(tails, heads, flow, _CUTS_PER_ROUND)
+        self.cuts = self.cuts.take(useful).joined(found)
+        self.weights = np.pad(self.weights[useful], (0, len(found.tails)))
+        self._demands, self._lack = self.cuts.demands, self.cuts.shortfall(tails, heads, flow)
+        self._pace = max(self._pace, 0.02)
+
+    def step(self, target: float) -> None:
+        direction = np.where((self.weights > 0) | (self._lack > 0), self._lack, 0)
+        length = self._pace * (target - self.value) / (np.square(direction).sum() + 1e-3)
+        trial = np.maximum(0, self.weights + length * direction)
+        value, lack = self._evaluate(trial)
+        self._flow *= _MEMORY
+        self._flow[self.state[OWNER], np.arange(len(self._flow))] += 1 - _MEMORY
+        self._lack = _MEMORY * self._lack + (1 - _MEMORY) * lack
+        self._failures = 0 if value > self.value else self._failures + 1
+        if self._failures == 0:
+            self.value, self.weights, self._pace = value, trial, min(2.0, self._pace * 1.1)
+        elif self._failures % 5 == 0:
+            self._pace *= 0.7
+
+    def _evaluate(self, weights: Floats) -> tuple[float, Floats]:
+        return evaluate(
+            self._cost, self.cuts.tails, self.cuts.heads, self._demands, weights, self.state
+        )
+
+
+@kernel("(i8[:, ::1], b1[:, :], b1[:, :], i8[::1], f8[::1], i8[:, ::1])")
+def evaluate(
+    cost: Integers,
+    tails: Relation,
+    heads: Relation,
+    demands: Integers,
+    weights: Floats,
+    state: Integers,
+) -> tuple[float, Floats]:
+    """The bound at these weights, and the arcs that each cut lacks. Reassigns `state`."""
+    size, whole = len(cost), np.empty(len(weights), np.int64)
+    total, lack = 0.0, np.empty(len(weights))
+    for cut in range(len(weights)):
+        whole[cut] = int(min(weights[cut], 2.0**40))
+        total += whole[cut] * demands[cut]
+    net = arc_charges(tails, heads, whole)
+    for tail in range(size):
+        state[LEAVE, tail], state[OWNER, tail] = ABSENT, -1
+        for head in range(size):
+            net[tail, head] = cost[tail, head] - net[tail, head] * (cost[tail, head] < ABSENT)
+            state[LEAVE, tail] = min(state[LEAVE, tail], net[tail, head] - state[ENTER, head])
+    scratch = np.empty((3, size), np.int64)
+    for tail in range(size):
+        augment(net, state, tail, ABSENT - 1, scratch)
+    for cut in range(len(weights)):
+        lack[cut] = demands[cut]
+        for head in range(size):
+            lack[cut] -= heads[cut, head] & tails[cut, state[OWNER, head]]
+    for head in range(size):
+        total += net[state[OWNER, head], head]
+    return total, lack

@@ -1,0 +1,1 @@
+"""Held-Karp over a full table, for a few nodes."""

@@ -1,0 +1,1 @@
+"""The DP over (visited set, last node), layer by layer, pruned by bounds."""

@@ -1,0 +1,99 @@
+"""An ordering graph and its prices, laid out in flat arrays for the kernels."""
+
+from typing import NamedTuple, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.ordering.precedence import Relation
+from solver_core.ordering.bounds.prices import Prices
+from solver_core.ordering.graph import Graph, Integers
+
+Words: TypeAlias = NDArray[np.uint64]  # bit sets, one in each row
+
+_ROWS_AT_ONCE = 128  # sorting a whole matrix would take three more of its size
+
+
+class Lists(NamedTuple):
+    """Node i's entries are those from first[i] up to first[i + 1]."""
+
+    first: Integers
+    node: Integers
+    value: Integers
+
+
+LISTS_TYPE = numba.types.NamedUniTuple(numba.int64[::1], 3, Lists)
+
+
+class Tables(NamedTuple):
+    """What the layered search reads. Costs are in the units of the prices."""
+
+    shifted: Integers
+    outgoing: Lists  # arcs, by rising reduced cost
+    incoming: Lists
+    predecessors: Words  # immediate ones
+    successors: Lists
+    keys: Words  # a set's hash is the exclusive or of its nodes' keys
+    sources_among: Words  # [word, byte, its value]: the stretches with a source among 8 nodes
+    sinks_among: Words
+    sink_of: Words  # for each node, the cuts' stretches in which it has this role
+    tail_of: Words
+    weights: Integers
+
+
+def bit_rows(relation: Relation) -> Words:
+    rows, columns = relation.shape
+    padded = np.zeros((rows, -(-columns // 64) * 64), dtype=bool)
+    padded[:, :columns] = relation
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
+
+
+def sorted_lists(present: Relation, value: Integers | None = None) -> Lists:
+    """The true entries of each row, by rising value."""
+    first = np.concatenate(([0], present.sum(axis=1).cumsum()))
+    if value is None:
+        nodes = np.ascontiguousarray(np.nonzero(present)[1])
+        return Lists(first, nodes, np.zeros_like(nodes))
+    nodes, values = np.empty((2, first[-1]), dtype=np.int64)
+    for start in range(0, len(present), _ROWS_AT_ONCE):
+        stop = min(len(present), start + _ROWS_AT_ONCE)
+        masked = np.where(present[start:stop], value[start:stop], np.iinfo(np.int64).max)
+        ranking = masked.argsort(axis=1)
+        wanted = np.arange(present.shape[1]) < np.diff(first[start : stop + 1])[:, None]
+        nodes[first[start] : first[stop]] = ranking[wanted]
+        values[first[start] : first[stop]] = np.take_along_axis(masked, ranking, axis=1)[wanted]
+    return Lists(first, nodes, values)
+
+
+def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -> Tables:
+    """Tables for a search along `arcs`, from the first node or `backward` from the last."""
+    immediate, shifted, reduced, cuts = graph.immediate, prices.shifted, prices.reduced, prices.cuts
+    cut, stretch = np.nonzero(cuts.sinks.any(axis=2))
+    sources, sinks, tails = cuts.sources[cut, stretch], cuts.sinks[cut, stretch], cuts.tails[cut]
+    if backward:
+        immediate, shifted, reduced, arcs = immediate.T, shifted.T, reduced.T, arcs.T
+        sources, sinks, tails = sinks, sources, cuts.heads[cut]
+    return Tables(
+        np.ascontiguousarray(shifted),
+        sorted_lists(arcs, reduced),
+        sorted_lists(arcs.T, reduced.T),
+        bit_rows(immediate.T),
+        sorted_lists(immediate),
+        np.random.default_rng(0).integers(0, 2**64, graph.size, dtype=np.uint64),
+        _by_bytes(bit_rows(sources.T)),
+        _by_bytes(bit_rows(sinks.T)),
+        bit_rows(sinks.T),
+        bit_rows((tails | sources).T),
+        prices.weights[cut],
+    )
+
+
+def _by_bytes(rows: Words) -> Words:
+    """The union of the rows of each subset of each eight consecutive nodes."""
+    nodes, words = rows.shape
+    eights = np.pad(rows, ((0, -nodes % 8), (0, 0))).T.reshape(words, -(-nodes // 8), 8)
+    unions = np.zeros((*eights.shape[:2], 1), dtype=np.uint64)
+    for bit in range(8):
+        unions = np.concatenate([unions, unions | eights[:, :, bit, None]], axis=2)
+    return np.ascontiguousarray(unions)

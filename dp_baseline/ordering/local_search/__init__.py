@@ -1,0 +1,1 @@
+"""Good solutions, with no proof."""

@@ -1,0 +1,1 @@
+"""Running it: workers, hard limits and clusters."""

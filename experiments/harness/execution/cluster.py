@@ -1,0 +1,134 @@
+"""Runs on a Dask cluster. Each Dask worker keeps its own pool, so the hard limits still hold.
+
+Only the client writes records. Dask may run a task again after losing a worker, but it delivers
+each task's result once.
+"""
+
+import itertools
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from experiments.harness.execution.pool import Pool
+from experiments.harness.execution.recording import Finished, perform
+from experiments.harness.storage.folders import stored_text
+from experiments.harness.storage.provenance import host_name
+from experiments.harness.suite.plan import Run
+from experiments.solving.machine import usable_cores
+from problems.errors import InputError
+
+_CONNECT_SECONDS = 10
+_IDLE_SECONDS = 60  # a client that was killed never says that it has finished
+_IN_FLIGHT = 64  # tasks at the scheduler, beyond one for each thread of the cluster
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+        from distributed.comm import resolve_address
+    except ImportError:
+        cause = '--scheduler needs Dask; in a clone of cp-vs-dp, run: pip install ".[dask]"'
+        raise InputError(cause) from None
+    try:
+        resolve_address(address)  # a Client that fails on its address hangs when it is collected
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client
+
+
+def run_on_cluster(
+    runs: Sequence[Run],
+    folder: Path,
+    client: Any,
+    oversubscribe: bool,
+    keep: Callable[[Finished], None],
+) -> None:
+    from distributed import KilledWorker, as_completed
+
+    token = uuid.uuid4().hex
+    waiting, futures = enumerate(runs), as_completed(loop=client.loop)
+
+    def top_up() -> None:
+        room = _IN_FLIGHT + sum(client.nthreads().values()) - futures.count()
+        for index, run in itertools.islice(waiting, max(0, room)):
+            arguments = token, run, stored_text(folder, run.case), oversubscribe
+            key = f"cpdp-{token}-{run.id}"
+            futures.add(client.submit(_perform_there, *arguments, key=key, priority=-index))
+
+    try:
+        top_up()
+        for future in futures:
+            keep(future.result())
+            future.release()
+            top_up()
+    except (KilledWorker, CancelledError, OSError) as error:
+        raise InputError(
+            f"the cluster failed ({error}). Finished runs are kept, and the same command resumes"
+        ) from None
+    finally:
+        with suppress(OSError, RuntimeError, CancelledError):
+            client.cancel(list(futures.futures))
+            client.run(_leave, token, on_error="ignore")
+
+
+class _Station:
+    """One experiment's pool on one Dask worker, and the cores that its runs have taken."""
+
+    def __init__(self) -> None:
+        self.pool = Pool(usable_cores())
+        self._busy_threads = 0
+        self._changed = threading.Condition()
+        self._idle_timer: threading.Timer | None = None
+
+    @contextmanager
+    def cores(self, threads: int, oversubscribe: bool) -> Iterator[None]:
+        cores = usable_cores()
+        if threads > cores and not oversubscribe:
+            raise InputError(
+                f"a run has {threads} threads, and the Dask worker on {host_name()} has {cores} "
+                "cores; give it more, or give --oversubscribe"
+            )
+        with self._changed:
+            self._changed.wait_for(lambda: oversubscribe or self._busy_threads + threads <= cores)
+            self._busy_threads += threads
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._busy_threads -= threads
+                self._changed.notify_all()
+                self._close_when_idle()
+
+    def leave(self) -> None:
+        self.pool.cancelled.set()
+        self.pool.close()
+
+    def _close_when_idle(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(_IDLE_SECONDS, self.pool.close)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
+
+
+_STATIONS: dict[str, _Station] = {}
+
+
+def _perform_there(token: str, run: Run, text: bytes, oversubscribe: bool) -> Finished:
+    from distributed import get_worker
+
+    scratch = Path(get_worker().local_directory)  # which Dask clears even after a kill
+    station = _STATIONS.setdefault(token, _Station())
+    with station.cores(run.solver.threads, oversubscribe):
+        return perform(run, text, scratch, station.pool)
+
+
+def _leave(token: str) -> None:
+    _STATIONS.setdefault(token, _Station()).leave()

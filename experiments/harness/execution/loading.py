@@ -1,0 +1,145 @@
+"""Inside a worker: a program of any kind, turned into a function `(instance, budget) -> Result`."""
+
+import json
+import operator
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial, reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from experiments.harness.execution.external import (
+    MAX_ERROR_OUTPUT,
+    CommandOutcome,
+    parse_answer,
+    run_command,
+)
+from experiments.harness.suite.fields import check_keys
+from experiments.harness.suite.solvers import PLACEHOLDERS, Configuration, Program
+from experiments.solving import registry
+from problems.budget import Budget, Progress
+from problems.errors import InputError, unknown_name
+from problems.problem import get_problem
+from problems.result import Result, infeasible, optimal
+
+_WARM_UP_SECONDS = 0.03
+_EXIT_AT_LIMIT = 3
+
+
+class CommandError(Exception):
+    """A command ended without an answer."""
+
+
+def load(problem: str, program: Program) -> registry.Solver:
+    """Import a built-in solver or a user's function."""
+    if program.kind == "built-in":
+        solver = registry.load_solver(problem, program.words[0])
+        # A library's first call sets things up, which is no part of any one instance's cost.
+        solver(get_problem(problem).generate(0), Budget(_WARM_UP_SECONDS))
+        return solver
+    sys.path[:0] = [folder for folder in program.folders if folder not in sys.path]
+    module, _, path = program.words[0].partition(":")
+    function = reduce(_attribute, path.split("."), import_module(module))
+    if not callable(function):
+        raise InputError(f"{program.words[0]} is not a function")
+    return lambda instance, budget: _as_result(function(instance, budget))
+
+
+def check_settings(problem: str, solver: Configuration) -> None:
+    """Raise InputError unless the loaded solver takes these options and parameters."""
+    target = solver.program.words[0]
+    if solver.program.kind == "built-in":
+        registry.check_options(problem, target, solver.options)
+        if solver.parameters:
+            import_module("cp_models.adapter").check_parameters(solver.parameters)
+    elif solver.program.kind == "function":
+        known = getattr(import_module(target.partition(":")[0]), "OPTIONS", solver.options)
+        check_keys(solver.options, known, "option")
+
+
+def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:
+    """A solver for the one instance in `file`. The harness, not this, enforces the limits."""
+    # Another machine of a cluster may have the executable on its PATH, but not the suite's folder.
+    folder = program.folders[0] if Path(program.folders[0]).is_dir() else None
+
+    def solve(_: Any, budget: Budget) -> Result:
+        settings = file, f"{budget.time_limit:g}", budget.threads, budget.seed
+        values = dict(zip(PLACEHOLDERS, settings, strict=True))
+        words = [_filled(word, values) for word in program.words]
+        hear = partial(_pass_on, budget.progress)
+        outcome = run_command(words, file, cwd=folder, share_stderr=True, on_line=hear)
+        try:
+            return _claim(problem, outcome)
+        except ValueError as error:
+            # Half of what a record keeps, so that the end of its error output stays too.
+            sys.stderr.write(outcome.stdout[-MAX_ERROR_OUTPUT // 2 :])
+            raise CommandError(f"the command {error}") from None
+
+    return solve
+
+
+def _pass_on(progress: Progress, line: str) -> None:
+    """Keep the solution and the bound of a line of JSON, so that they survive a kill."""
+    with suppress(ValueError, TypeError, OverflowError):  # only the last line must be a result
+        claim = _from_json(line)
+        if claim.objective is not None and claim.solution is not None:
+            progress.offer(claim.objective, claim.solution)
+        if claim.bound is not None:
+            progress.prove(claim.bound)
+
+
+def _claim(problem: str, outcome: CommandOutcome) -> Result:
+    """What a command that has ended claims. Else ValueError, with words that follow "it"."""
+    text = outcome.stdout.strip()
+    is_json = text.startswith("{")
+    if outcome.failure and not (is_json and outcome.returncode == _EXIT_AT_LIMIT):
+        raise ValueError(outcome.failure)
+    if is_json:
+        last_line = text.rpartition("\n")[2]
+        return _from_json(last_line if last_line.startswith("{") else text)
+    answer = parse_answer(problem, text)
+    return _as_result(-1 if answer is None else answer)
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    if not hasattr(owner, name):
+        raise unknown_name("function", name, (n for n in dir(owner) if not n.startswith("_")))
+    return getattr(owner, name)
+
+
+def _filled(word: str, values: Mapping[str, Any]) -> str:
+    for key, value in values.items():
+        word = word.replace(f"{{{key}}}", str(value))
+    return word
+
+
+def _as_result(answer: Any) -> Result:
+    if isinstance(answer, Result):
+        return answer
+    if isinstance(answer, bool) or not hasattr(answer, "__index__") or answer < -1:
+        raise TypeError(f"a solver returns a Result, its optimum, or -1; not {answer!r:.60}")
+    if answer == -1:
+        return infeasible("the solver says that there is no solution")
+    return optimal(operator.index(answer), None)
+
+
+def _from_json(text: str) -> Result:
+    """A claim in the form that `cpdp solve --json` prints."""
+    try:
+        claim = json.loads(text)
+        status, objective = claim["status"], claim.get("objective")
+        proved = status in ("optimal", "infeasible")
+        return Result(
+            status,
+            claim.get("stopped", "finished" if proved else "time"),
+            objective,
+            claim.get("bound", objective if status == "optimal" else None),
+            claim.get("solution"),
+            certificate=claim.get("certificate"),
+        )
+    except KeyError:
+        raise ValueError('printed JSON without a "status"') from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"printed JSON that is no result: {error}") from None

@@ -1,0 +1,142 @@
+"""One run from start to record: solved in a worker, and checked here, outside it and its timing."""
+
+import hashlib
+import io
+import json
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from experiments.harness.execution.pool import Pool
+from experiments.harness.execution.worker import Task
+from experiments.harness.storage.provenance import cpu_name, host_name, now
+from experiments.harness.storage.records import Record
+from experiments.harness.storage.store import cannot_write
+from experiments.harness.suite.cases import Case
+from experiments.harness.suite.plan import Run
+from experiments.solving.timed import Verdict, verify
+from problems.reading import parse_instance
+from problems.result import Result, Solution, TracePoint, plain
+
+_INLINE_BYTES = 4096
+_JSON_NUMBERS = 1_000_000
+_TRACE_POINTS = 500
+_TRACE_STEP = 1.02
+
+
+class Finished(NamedTuple):
+    record: Record
+    attachment: bytes  # the content of `record.solution_file`
+
+
+def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
+    """Run on the instance `text`. The solver gets a copy, so it can spoil no check or later run."""
+    case, solver = run.case, run.solver
+    with _copy(case, text, scratch) as file, pool.worker(run) as worker:
+        limits = run.time_limit, run.memory_limit_mb
+        task = Task(case.problem, solver, file, case.read, run.seed, *limits)
+        result, usage, error_output = worker.run(task)
+    verdict, broken_rule = _check(case, text, result)
+    solution, solution_file, attachment = _stored(result.solution)
+    record = Record(
+        run_id=run.id,
+        problem=case.problem,
+        instance=case.name,
+        instance_digest=case.digest,
+        group=case.series,
+        features=case.features,
+        sweep=case.sweep,
+        known_lower=case.known_lower,
+        known_upper=case.known_upper,
+        known_infeasible=case.known_infeasible,
+        known_source=case.known_source,
+        solver=solver.label,
+        solver_version=run.version,
+        approach=solver.approach,
+        options=solver.options,
+        parameters=solver.parameters,
+        seed=run.seed,
+        repeat=run.repeat,
+        threads=solver.threads,
+        time_limit=run.time_limit,
+        memory_limit_mb=run.memory_limit_mb,
+        status=result.status,
+        stopped=result.stopped,
+        objective=result.objective,
+        bound=result.bound,
+        reason=result.reason,
+        error_output=error_output,
+        details=result.details,
+        trace=[(round(at, 7), best, bound) for at, best, bound in thinned(result.trace)],
+        solution=solution,
+        solution_file=solution_file,
+        certificate=_plain(result.certificate),
+        verdict=verdict,
+        broken_rule=broken_rule,
+        seconds=round(result.seconds, 7),
+        cpu_seconds=round(usage.cpu_seconds, 7),
+        build_seconds=round(result.build_seconds, 7),
+        solve_seconds=round(max(0.0, result.seconds - result.build_seconds), 7),
+        peak_memory_mb=round(usage.peak_memory_mb, 1),
+        base_memory_mb=round(usage.base_memory_mb, 1),
+        host=host_name(),
+        cpu=cpu_name(),
+        finished_at=now(),
+    )
+    return Finished(record, attachment)
+
+
+def thinned(trace: Sequence[TracePoint]) -> Sequence[TracePoint]:
+    """Of a long trace: the first point and solution, and the last point in each 2% step of time."""
+    if len(trace) <= _TRACE_POINTS:
+        return trace
+    last_in_step = {
+        math.floor(math.log(point.seconds + 1e-6, _TRACE_STEP)): index
+        for index, point in enumerate(trace)
+    }
+    first_solution = next((i for i, point in enumerate(trace) if point.objective is not None), 0)
+    return [trace[index] for index in sorted({0, first_solution, *last_in_step.values()})]
+
+
+@contextmanager
+def _copy(case: Case, text: bytes, scratch: Path) -> Iterator[Path]:
+    """The instance's file, in a folder that vanishes with whatever a solver puts beside it."""
+    with ExitStack() as stack:
+        try:
+            folder = tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True)
+            file = Path(stack.enter_context(folder), Path(case.file).name).absolute()
+            file.write_bytes(text)
+        except OSError as error:
+            raise cannot_write(scratch, error) from None
+        yield file
+
+
+def _check(case: Case, text: bytes, result: Result) -> tuple[Verdict, str]:
+    if result.solution is None and result.certificate is None:
+        return "unchecked", ""
+    return verify(case.problem, parse_instance(case.problem, text, case.file, **case.read), result)
+
+
+def _plain(solution: Any) -> Solution | None:
+    """A solver may hand in anything; a record holds only a table."""
+    return plain(solution) if isinstance(solution, dict) else None
+
+
+def _stored(solution: Any) -> tuple[Solution | None, str, bytes]:
+    """The solution itself if it is small; else the name and the content of a file for it."""
+    parts = solution.values() if isinstance(solution, dict) else ()
+    if sum(getattr(part, "size", 0) for part in parts) > _JSON_NUMBERS:
+        buffer = io.BytesIO()
+        np.savez(buffer, **solution)
+        content, suffix = buffer.getvalue(), "npz"
+    else:
+        table = _plain(solution)
+        content, suffix = json.dumps(table, separators=(",", ":")).encode(), "json"
+        if len(content) <= _INLINE_BYTES:
+            return table, "", b""
+    return None, f"solutions/{hashlib.sha256(content).hexdigest()[:20]}.{suffix}", content

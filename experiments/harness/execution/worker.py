@@ -1,0 +1,175 @@
+"""The worker process: it loads a solver once, and then times one run after another.
+
+harness             worker
+Load           ->   "ready", or "refused" with the cause
+Task           ->   "started", "ended" with the Usage, "delivered" once the journal has the result
+"""
+
+import ctypes
+import faulthandler
+import gc
+import os
+import resource
+import threading
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from experiments.harness.execution import loading
+from experiments.harness.execution.journal import (
+    Journal,
+    JournalledProgress,
+    plain_json,
+    portable,
+    whole,
+)
+from experiments.harness.suite.solvers import Configuration
+from experiments.solving.machine import peak_mb
+from experiments.solving.registry import Solver
+from experiments.solving.timed import timed_solve
+from problems.budget import Budget
+from problems.errors import InputError
+from problems.reading import read_instance
+from problems.result import Result, Stopped, TracePoint
+
+_LIBC = ctypes.CDLL(None)
+
+
+class Load(NamedTuple):
+    problem: str
+    solver: Configuration
+
+
+class Task(NamedTuple):
+    problem: str
+    solver: Configuration
+    file: Path
+    read: dict[str, Any]
+    seed: int
+    time_limit: float
+    memory_limit_mb: int
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    peak_memory_mb: float
+    base_memory_mb: float  # resident when the clock started
+
+
+def serve(channel: int, *journal_files: int) -> None:
+    faulthandler.enable()
+    for descriptor in (channel, *journal_files):
+        os.set_inheritable(descriptor, False)
+    harness, journal = Connection(channel), Journal(journal_files)
+    solvers: dict[str, Solver] = {}
+    with suppress(EOFError, ConnectionError):
+        while True:
+            request = harness.recv()
+            if isinstance(request, Load):
+                harness.send(_load(request, solvers))
+            else:
+                reusable = _run(request, solvers, harness, journal)
+                gc.collect()
+                if hasattr(_LIBC, "malloc_trim"):
+                    _LIBC.malloc_trim(0)
+                harness.send(("delivered", (reusable, _resident_mb())))
+
+
+def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
+    problem, solver = request
+    try:
+        if problem not in solvers and solver.program.kind != "command":
+            solvers[problem] = loading.load(problem, solver.program)
+            gc.collect()
+            gc.freeze()  # so that no run pays for a collection over the libraries' objects
+        loading.check_settings(problem, solver)
+    except InputError as error:
+        return "refused", str(error)
+    except Exception as error:
+        return "refused", f"loading it failed with {_one_line(error)}"
+    return "ready", _resident_mb()
+
+
+def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: Journal) -> bool:
+    """Time one run. Returns whether the solver left no thread behind."""
+    if task.solver.program.kind == "command":
+        instance = None
+        solver = loading.command_solver(task.problem, task.solver.program, task.file)
+    else:
+        # Read anew for each run, so that nothing cached on an instance helps a later one.
+        instance = read_instance(task.problem, task.file, **task.read)
+        solver = solvers[task.problem]
+    process, threads_before = os.getpid(), threading.active_count()
+    base, peak_was_reset = _resident_mb(), _reset_peak()
+    harness.send(("started", base))
+
+    cpu_before = _cpu_seconds()
+    settings = task.solver.threads, task.seed, task.memory_limit_mb
+    options = task.solver.options, task.solver.parameters
+    budget = Budget(task.time_limit, *settings, *options, JournalledProgress(journal))
+    outcome: Result | BaseException
+    try:
+        outcome = timed_solve(solver, task.solver.label, instance, budget)
+    except Exception as error:
+        outcome = error
+    if os.getpid() != process:  # the solver forked, and its child came back too
+        os._exit(0)
+    seconds, cpu_seconds = budget.progress.elapsed(), _cpu_seconds() - cpu_before
+    peak = peak_mb() if peak_was_reset else _resident_mb()
+    harness.send(("ended", Usage(cpu_seconds, peak, base)))
+
+    if isinstance(outcome, Result):
+        try:
+            outcome = _sanitised(outcome)
+        except (TypeError, ValueError) as error:
+            outcome = error
+    if isinstance(outcome, loading.CommandError):
+        outcome = journal.salvage("crashed", str(outcome), seconds)
+    elif isinstance(outcome, BaseException):
+        traceback.print_exception(outcome)
+        stopped: Stopped = "memory" if isinstance(outcome, MemoryError) else "crashed"
+        outcome = journal.salvage(stopped, _one_line(outcome), seconds)
+    journal.hand_in(outcome)
+    return threading.active_count() <= threads_before
+
+
+def _sanitised(result: Result) -> Result:
+    """The result in plain types, whatever a user's solver put into it."""
+    return replace(
+        result,
+        objective=whole(result.objective),
+        bound=whole(result.bound),
+        solution=portable(result.solution),
+        certificate=portable(result.certificate),
+        reason=str(result.reason),
+        details=plain_json(dict(result.details)),
+        trace=tuple(TracePoint(at, whole(best), whole(low)) for at, best, low in result.trace),
+    )
+
+
+def _one_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ").partition("\n")[0][:500]
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def _resident_mb() -> float:
+    return psutil.Process().memory_info().rss / 2**20
+
+
+def _reset_peak() -> bool:
+    """Lower Linux's high-water mark of resident memory to the present level."""
+    try:
+        Path("/proc/self/clear_refs").write_text("5")
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Keeping it: records and result folders."""

@@ -1,0 +1,127 @@
+"""Which folder an experiment goes to, what it stores there, and whether it may resume."""
+
+import itertools
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from experiments.harness.storage import store
+from experiments.harness.storage.provenance import describe_environment, differences, now
+from experiments.harness.suite.cases import Case
+from experiments.harness.suite.fields import Table, check_keys
+from experiments.harness.suite.plan import Plan
+from experiments.harness.suite.reading import Source
+from problems.errors import InputError
+from problems.text import read_bytes
+
+_LISTED = 5
+
+
+def default_folder(plan: Plan) -> Path:
+    """The folder under `results/` that holds this very experiment, or else the first free one."""
+    stem = re.sub(r"[^\w.-]+", "-", plan.suite.name).strip(".-")[:60] or "experiment"
+    root = Path("results")
+    for folder in sorted(root.glob(f"{stem}*")):
+        if re.fullmatch(r"(-\d+)?", folder.name[len(stem) :]) and _holds(folder, plan):
+            return folder
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(root / name for name in names if store.is_vacant(root / name))
+
+
+def check_resumable(folder: Path, plan: Plan) -> None:
+    """Refuse a folder that holds another experiment, and say how that one differs."""
+    if store.is_result_folder(folder) and (found := changes(store.read_manifest(folder), plan)):
+        more = [f"and {len(found) - _LISTED} more"] if len(found) > _LISTED else []
+        raise InputError(
+            f"it holds a different experiment ({'; '.join(found[:_LISTED] + more)}); "
+            "choose another folder with --out",
+            source=str(folder),
+        )
+
+
+def changes(manifest: Mapping[str, Any], plan: Plan) -> list[str]:
+    """How the plan differs from a stored experiment in anything that its records depend on."""
+    stored = _identity(manifest.get("name"), manifest.get("groups", {}), _cases(manifest))
+    return differences(stored, _identity(plan.suite.name, plan.settings, plan.cases))
+
+
+def set_up(
+    writer: store.Writer, plan: Plan, text_of: Callable[[Case], bytes], how: Mapping[str, Any]
+) -> None:
+    """Write whatever the folder lacks. The manifest comes first: it marks the folder as ours."""
+    folder, source = writer.folder, plan.suite.source
+    check_resumable(folder, plan)
+    if not store.is_result_folder(folder):
+        writer.write_manifest(
+            {
+                "name": plan.suite.name,
+                "description": plan.suite.description,
+                "started_at": now(),
+                "runs": len(plan.runs),
+                "provenance": {**describe_environment(), **how},
+                "folders": source.folders,
+                "overrides": source.overrides,
+                "groups": plan.settings,
+                "instances": [asdict(case) for case in plan.cases],
+            }
+        )
+    if not (folder / store.SUITE).exists():
+        with writer.creating(store.SUITE) as stream:
+            stream.write(source.text.encode())
+    for case in plan.cases:
+        path = folder / case.file
+        if not path.exists() or not case.matches(read_bytes(path)):
+            text = text_of(case)
+            with writer.creating(case.file) as stream:
+                stream.write(text)
+
+
+def stored_experiment(folder: Path, overrides: Table) -> tuple[Source, list[Case]]:
+    """The suite and the instances of a result folder, with new overrides on top of its own."""
+    manifest = store.read_manifest(folder)
+    cases = _cases(manifest)
+    if not cases or not all(Path(case.file).parts[:-1] == ("instances",) for case in cases):
+        raise InputError("the list of instances is damaged", source=str(folder / store.MANIFEST))
+    known = [*manifest.get("folders", []), str(Path.cwd())]
+    folders = tuple(name for name in dict.fromkeys(known) if Path(name).is_dir())
+    text = read_bytes(folder / store.SUITE).decode(errors="replace")
+    overrides = {"groups": list(manifest["groups"]), **manifest.get("overrides", {}), **overrides}
+    check_keys(overrides["groups"], manifest["groups"], "stored group")
+    return Source(text, str(folder / store.SUITE), folders, overrides), cases
+
+
+def stored_text(folder: Path, case: Case) -> bytes:
+    text = read_bytes(folder / case.file)
+    if not case.matches(text):
+        raise InputError("it has changed since it was stored", source=str(folder / case.file))
+    return text
+
+
+def _holds(folder: Path, plan: Plan) -> bool:
+    try:
+        return not changes(store.read_manifest(folder), plan)
+    except InputError:
+        return False
+
+
+def _cases(manifest: Mapping[str, Any]) -> list[Case]:
+    names = {field.name for field in fields(Case)}
+    try:
+        entries = manifest.get("instances", [])
+        return [Case(**{key: entry[key] for key in entry.keys() & names}) for entry in entries]
+    except (AttributeError, TypeError):
+        raise InputError("the list of instances is damaged", source=store.MANIFEST) from None
+
+
+def _identity(name: Any, groups: Any, cases: list[Case]) -> dict[str, Any]:
+    instances = {
+        case.name: {
+            "content": case.digest,
+            "group": case.group,
+            "known values": (case.known_lower, case.known_upper, case.known_infeasible),
+        }
+        for case in cases
+    }
+    return {"name": name, "groups": groups, "instances": instances}

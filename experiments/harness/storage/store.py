@@ -1,0 +1,201 @@
+"""The result folder: one writer at a time, and each record durable when it is written."""
+
+import fcntl
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from experiments.harness.storage.records import Record
+from problems.errors import InputError
+
+FORMAT = 1
+MANIFEST = "experiment.json"
+RECORDS = "records.jsonl"
+SUITE = "suite.toml"
+_PARTIAL = ".partial"
+_SCRATCH = ".scratch"
+
+
+def is_result_folder(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether the folder is absent, empty, or holds only what a start cut short leaves."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(
+        entry.name == MANIFEST + _PARTIAL or (entry.name == RECORDS and not entry.stat().st_size)
+        for entry in folder.iterdir()
+    )
+
+
+def check_writable(folder: Path) -> None:
+    if not is_result_folder(folder) and not is_vacant(folder):
+        cause = "it exists and is not a result folder; choose a new or empty one with --out"
+        raise InputError(cause, source=str(folder))
+
+
+def read_manifest(folder: str | Path) -> dict[str, Any]:
+    """The content of a result folder's `experiment.json`."""
+    path = Path(folder) / MANIFEST
+    if not path.is_file():
+        cause = f"it has no {MANIFEST}" if path.parent.is_dir() else "there is no such folder"
+        raise InputError(f"not a result folder: {cause}", source=str(folder))
+    with _reading(path) as stream:
+        try:
+            manifest = json.load(stream)
+        except ValueError as error:
+            raise InputError(f"the file is damaged ({error})", source=str(path)) from None
+    if not isinstance(manifest, dict) or type(manifest.get("format")) is not int:
+        raise InputError("the file names no format version", source=str(path))
+    if manifest["format"] > FORMAT:
+        raise InputError(
+            f"the results have format {manifest['format']}, and this version reads up to format "
+            f"{FORMAT}; upgrade cp-vs-dp",
+            source=str(path),
+        )
+    return manifest
+
+
+def iter_records(folder: str | Path) -> Iterator[dict[str, Any]]:
+    """The records in the order written. A last line that a crash tore is no record."""
+    read_manifest(folder)
+    path = Path(folder) / RECORDS
+    return _records_in(path) if path.exists() else iter(())
+
+
+def _records_in(path: Path) -> Iterator[dict[str, Any]]:
+    with _reading(path) as stream:
+        for number, line in enumerate(stream, 1):
+            if (record := _parse_record(line)) is not None:
+                yield record
+            elif line.endswith(b"\n") and line.strip():
+                cause = "this record is damaged; delete the line, and a resumed run repeats it"
+                raise InputError(cause, line=number, source=str(path))
+
+
+def _parse_record(line: bytes) -> dict[str, Any] | None:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) and "run_id" in record else None
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", source=str(path)) from None
+
+
+class Writer:
+    """The right to write to a folder. The system takes it back however the process ends."""
+
+    def __init__(self, folder: Path) -> None:
+        check_writable(folder)
+        self.folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._records = (folder / RECORDS).open("a+b", buffering=0)
+        except OSError as error:
+            cause = f"cannot write there: {error.strerror}; choose another folder with --out"
+            raise InputError(cause, source=str(folder)) from None
+        with self._writing():
+            try:
+                fcntl.flock(self._records, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                self._records.close()
+                cause = "another run is writing to this folder"
+                raise InputError(cause, source=str(folder)) from None
+
+    def close(self) -> None:
+        self._records.close()
+
+    def write_manifest(self, manifest: Mapping[str, Any]) -> None:
+        with self.creating(MANIFEST) as stream:
+            stream.write(json.dumps({"format": FORMAT, **manifest}, indent=1).encode() + b"\n")
+
+    @contextmanager
+    def creating(self, name: str) -> Iterator[BinaryIO]:
+        """A file that appears whole or not at all."""
+        path = self.folder / name
+        partial = path.with_name(path.name + _PARTIAL)
+        with self._writing():
+            path.parent.mkdir(exist_ok=True)
+            try:
+                with partial.open("wb") as stream:
+                    yield stream
+                    stream.flush()
+                    os.fsync(stream.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+            _sync_folder(path.parent)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for the files of runs under way. What a kill leaves there goes next time."""
+        path = self.folder / _SCRATCH
+        with self._writing():
+            path.mkdir(exist_ok=True)
+        try:
+            yield path
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
+
+    def mend(self) -> None:
+        """Drop a torn last line. Call this before the first `append`."""
+        last = b""
+        with _reading(self.folder / RECORDS) as stream:
+            for line in stream:
+                last = line
+            size = stream.tell()
+        if last and not last.endswith(b"\n"):
+            with self._writing():
+                if _parse_record(last) is None:
+                    self._records.truncate(size - len(last))
+                else:
+                    self._records.write(b"\n")
+
+    def append(self, record: Record) -> None:
+        rest = memoryview(json.dumps(vars(record), separators=(",", ":")).encode() + b"\n")
+        with self._writing():
+            size = self._records.seek(0, os.SEEK_END)
+            try:
+                while rest:
+                    rest = rest[self._records.write(rest) :]
+                os.fsync(self._records.fileno())
+            except OSError:
+                self._records.truncate(size)  # or a later record would join the torn line
+                raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise cannot_write(self.folder, error) from None
+
+
+def cannot_write(folder: Path, error: OSError) -> InputError:
+    return InputError(
+        f"cannot write to it: {error.strerror}. Finished runs are kept, and the same command "
+        "resumes",
+        source=str(folder),
+    )
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

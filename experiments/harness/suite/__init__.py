@@ -1,0 +1,1 @@
+"""What to run: reading a suite, and planning its runs."""

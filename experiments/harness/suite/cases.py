@@ -1,0 +1,189 @@
+"""The instances of a suite, read or generated, and written in the judge's format."""
+
+import glob
+import hashlib
+import inspect
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple, get_type_hints
+
+from experiments.datasets.fetching import fetched_files
+from experiments.datasets.known import Known, known_value
+from experiments.harness.suite import fields
+from experiments.harness.suite.fields import Table
+from experiments.harness.suite.reading import Group, Suite, sop_files
+from problems.errors import InputError
+from problems.problem import get_problem
+from problems.reading import parse_instance, read_instance
+
+
+@dataclass(frozen=True)
+class Case:
+    """One instance of an experiment. The manifest stores these fields under their names."""
+
+    name: str
+    group: str
+    series: str  # the group in reports: factors that are not numbers split a sweep
+    problem: str
+    file: str  # relative to the result folder
+    read: dict[str, Any]  # the read options under which the file means this instance
+    digest: str
+    features: dict[str, float]
+    sweep: list[str]
+    known_lower: int | None = None
+    known_upper: int | None = None
+    known_infeasible: bool = False
+    known_source: str = ""
+
+    def matches(self, text: bytes) -> bool:
+        return _digest(self.problem, self.read, text) == self.digest
+
+
+class _Found(NamedTuple):
+    name: str
+    instance: Any
+    parameters: Table | None = None  # the generator's
+
+
+def collect_cases(suite: Suite) -> tuple[list[Case], dict[str, bytes]]:
+    """Every instance, and the content of each `Case.file`."""
+    cases: dict[str, Case] = {}
+    texts: dict[str, bytes] = {}
+    try:
+        for group in suite.groups:
+            with fields.inside(f"group {group.name!r}"):
+                for case, text in _cases_of(group, Path(suite.source.folders[0])):
+                    name = case.name
+                    while name in cases:
+                        name = f"{group.name}/{name}"
+                    cases[name] = replace(case, name=name)
+                    texts[case.file] = text
+    except InputError as error:
+        raise error.within(suite.source.origin) from None
+    return list(cases.values()), texts
+
+
+def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
+    expected = fields.one(group.table, "expected", dict, {})
+    names, generated = [], set()
+    for found in _instances(group, folder):
+        case, text = _case(group, found)
+        names.append(case.name)
+        if found.parameters is not None:
+            if (identity := (case.digest, str(found.parameters))) in generated:
+                continue
+            generated.add(identity)
+        known = known_value(found.instance)
+        if case.name in expected:
+            known = _expected(case.name, expected[case.name])
+        yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
+    if not names:
+        raise InputError("it has no instances")
+    fields.check_keys(expected, names, "instance in expected:")
+
+
+def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
+    problem = get_problem(group.problem)
+    text, read = problem.write(found.instance).encode(), dict(problem.options_of(found.instance))
+    digest = _digest(group.problem, read, text)
+    safe = re.sub(r"[^A-Za-z0-9.=-]+", "_", found.name)[:80].strip("._-")
+    suffix = ".sop" if group.problem == "ordering" else ".json" if text[:1] == b"{" else ".txt"
+    file = f"instances/{safe}-{digest[:8]}{suffix}"
+
+    parameters = found.parameters or {}
+    factors = fields.varied(group.table["generate"]) if parameters else []
+    numbers = {key: v for key, v in parameters.items() if not isinstance(v, str | bool)}
+    sweep = [key for key in factors if key in numbers]
+    kinds = ",".join(fields.spell(parameters, (key for key in factors if key not in numbers)))
+    series = f"{group.name}[{kinds}]" if kinds else group.name
+    # Where a name is both, the measure holds, unless the parameter is an axis of the sweep.
+    measures = {**numbers, **problem.features(found.instance), **{k: numbers[k] for k in sweep}}
+    features = {key: _number(value) for key, value in measures.items()}
+    return Case(
+        found.name, group.name, series, problem.name, file, read, digest, features, sweep
+    ), text
+
+
+def _digest(problem: str, read: Table, text: bytes) -> str:
+    digest = hashlib.sha256(json.dumps([problem, read], sort_keys=True).encode())
+    digest.update(text)
+    return digest.hexdigest()[:32]
+
+
+def _number(value: Any) -> float:
+    return int(value) if float(value).is_integer() else float(value)
+
+
+def _expected(name: str, value: Any) -> Known:
+    if value == "infeasible":
+        return Known(infeasible=True, source="stated in the suite")
+    if type(value) is not int or value < 0:
+        raise InputError(f'expected {name!r} must be 0 or more, or "infeasible", not {value!r}')
+    return Known(value, value, source="stated in the suite")
+
+
+def _instances(group: Group, folder: Path) -> Iterator[_Found]:
+    table = group.table
+    read = fields.one(table, "read", dict, {})
+    fields.check_keys(read, get_problem(group.problem).read_options, "read option")
+    for key, value in read.items():
+        fields.typed(key, value, bool if key == "torus" else str)
+    files = [
+        file
+        for entry in fields.many(table, "files", str)
+        for file in _files(entry, folder, group.problem)
+    ]
+    if "dataset" in table:
+        if group.problem != "ordering":
+            raise InputError(f"the data sets hold ordering instances, not {group.problem}")
+        files += fetched_files(fields.typed("dataset", table["dataset"], str))
+    patterns = fields.many(table, "only", str, ["*"])
+    for file in dict.fromkeys(files):
+        name = Path(file.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
+        if any(fnmatchcase(name, pattern) for pattern in patterns):
+            yield _Found(name, read_instance(group.problem, file, **read))
+    for name, text in fields.one(table, "texts", dict, {}).items():
+        source = f"text {name!r}"
+        instance = parse_instance(group.problem, fields.typed(source, text, str), source, **read)
+        yield _Found(name, instance)
+    if "generate" in table:
+        yield from _generated(group)
+    elif "instance_seeds" in table:
+        raise InputError("instance_seeds needs generate")
+
+
+def _files(entry: str, folder: Path, problem: str) -> list[Path]:
+    pattern = os.path.expanduser(entry)  # noqa: PTH111 (pathlib raises for an unknown user)
+    path = folder / pattern
+    found: Iterable[Path]
+    if path.is_dir():
+        found = (problem == "ordering" and sop_files(path)) or path.glob("[!.]*")
+    elif path.exists():
+        return [path]
+    else:
+        matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+        found = (folder / match for match in matches)
+    if files := sorted(file for file in found if file.is_file()):
+        return files
+    raise InputError(f"there is no file at {path}")
+
+
+def _generated(group: Group) -> Iterator[_Found]:
+    generate = get_problem(group.problem).generate
+    table = fields.one(group.table, "generate", dict, {})
+    fields.check_keys(table, list(inspect.signature(generate).parameters)[1:], "generate parameter")
+    hints = get_type_hints(generate)
+    seeds = fields.many(group.table, "instance_seeds", int, [0])
+    fields.at_least("instance_seeds", 0, *seeds)
+    for given in fields.combinations(table):
+        parameters = {key: fields.typed(key, value, hints[key]) for key, value in given.items()}
+        for seed in seeds:
+            factors = ",".join([*fields.spell(given, fields.varied(table)), f"seed={seed}"])
+            with fields.inside(factors):
+                instance = generate(seed, **parameters)
+            yield _Found(f"{group.name}[{factors}]", instance, parameters)

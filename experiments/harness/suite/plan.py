@@ -1,0 +1,90 @@
+"""The runs of an experiment, in the order in which they start."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from experiments.harness.suite.cases import Case
+from experiments.harness.suite.fields import inside
+from experiments.harness.suite.reading import Group, Suite
+from experiments.harness.suite.solvers import Configuration, Program
+from experiments.harness.suite.versions import solver_version
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    case: Case
+    solver: Configuration
+    version: str
+    seed: int
+    repeat: int
+    time_limit: float
+    memory_limit_mb: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    cases: list[Case]
+    runs: list[Run]
+    # For each group, all that defines its runs apart from the instances.
+    settings: dict[str, dict[str, Any]]
+
+
+def hard_limit(time_limit: float) -> float:
+    """When a run is killed. The grace lets a solver that watches the clock hand in its result."""
+    return 1.02 * time_limit + 1
+
+
+def make_plan(suite: Suite, cases: Iterable[Case]) -> Plan:
+    by_group: dict[str, list[Case]] = {group.name: [] for group in suite.groups}
+    for case in cases:
+        by_group.get(case.group, []).append(case)
+    versions: dict[tuple[str, Program], str] = {}
+    settings: dict[str, dict[str, Any]] = {}
+    runs: list[Run] = []
+    for group in suite.groups:
+        for solver in group.solvers:
+            if (key := (group.problem, solver.program)) not in versions:
+                with inside(f"{suite.source.origin}: solver {solver.label!r}"):
+                    versions[key] = solver_version(*key)
+        settings[group.name] = {
+            "time_limit": group.time_limit,
+            "memory_limit_mb": group.memory_limit_mb,
+            "seeds": list(group.seeds),
+            "repeats": group.repeats,
+            "solvers": {
+                solver.label: _definition(solver, versions[group.problem, solver.program])
+                for solver in group.solvers
+            },
+        }
+        runs += _runs(group, by_group[group.name], settings[group.name]["solvers"])
+    return Plan(suite, [case for cases in by_group.values() for case in cases], runs, settings)
+
+
+def _definition(solver: Configuration, version: str) -> dict[str, Any]:
+    return {
+        "program": list(solver.program.words),
+        "version": version,
+        "approach": solver.approach,
+        "threads": solver.threads,
+        "options": solver.options,
+        "parameters": solver.parameters,
+    }
+
+
+def _runs(group: Group, cases: list[Case], definitions: dict[str, Any]) -> Iterator[Run]:
+    """Solvers take turns on each instance, and take turns to go first, so drift hits all alike."""
+    limits = group.time_limit, group.memory_limit_mb
+    for repeat in range(1, group.repeats + 1):
+        trials = ((case, seed) for case in cases for seed in group.seeds)
+        for turn, (case, seed) in enumerate(trials, repeat - 1):
+            first = turn % len(group.solvers)
+            for solver in group.solvers[first:] + group.solvers[:first]:
+                definition = definitions[solver.label]
+                identity = [case.name, case.digest, solver.label, definition, seed, repeat, limits]
+                digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+                yield Run(digest[:20], case, solver, definition["version"], seed, repeat, *limits)

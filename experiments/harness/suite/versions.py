@@ -1,0 +1,154 @@
+"""A solver's version: a digest of the source that it imports and of its libraries' versions.
+
+Nothing is imported to find it, so it costs no compilation and runs no user's code.
+"""
+
+import ast
+import hashlib
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib import metadata
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+from experiments.harness.suite.solvers import Program
+from experiments.solving.registry import module_name
+from problems.errors import InputError
+
+_OWN_PACKAGES = ("problems", "solver_core", "dp_baseline", "cp_models", "experiments")
+_NOT_CODE = ("", ".log", ".txt", ".out", ".csv", ".json", ".jsonl")  # a program may write these
+_REMEMBER_BYTES = 1 << 20  # a larger file is read again only if its size or date changes
+_PARSING = threading.Lock()  # ast.parse can raise SystemError if two threads are in it
+
+
+def solver_version(problem: str, program: Program) -> str:
+    """Also refuses a module or an executable that is not there."""
+    if program.kind == "command":
+        parts = _command_parts(program)
+    elif program.kind == "function":
+        module = program.words[0].partition(":")[0]
+        if _locate(module, program.folders) is None:
+            places = " or ".join(program.folders)
+            raise InputError(f"there is no module {module!r} in {places}, and none is installed")
+        parts = _source_parts([module], program.folders)
+    else:
+        parts = _source_parts([module_name(problem, program.words[0])], ())
+    return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()[:16]
+
+
+def _command_parts(program: Program) -> dict[str, str]:
+    """The executable and the first file among its arguments, such as a script or a jar."""
+    first, *arguments = program.words
+    folder = Path(program.folders[0])
+    executable = shutil.which(folder / first if os.sep in first else first)
+    if executable is None:
+        where = f"in {folder}" if os.sep in first else "on the PATH"
+        raise InputError(f"there is no executable file {first!r} {where}")
+    parts = {"executable": _file_digest(Path(executable))}
+    candidates = (folder / word for word in arguments if Path(word).suffix not in _NOT_CODE)
+    if arguments[:1] == ["-m"] and Path(first).name.startswith("python"):
+        modules = [name for word in arguments[1:2] for name in (word, f"{word}.__main__")]
+        parts |= _source_parts(modules, [str(folder)])
+    # os.path, unlike pathlib, takes an argument too long for a file name as no file.
+    elif script := next(filter(os.path.isfile, candidates), None):
+        parts["script"] = _file_digest(script)
+        if script.suffix == ".py":
+            parts |= _source_parts(_imports(script.read_bytes(), ""), [str(script.parent)])
+    return parts
+
+
+def _source_parts(roots: Sequence[str], folders: Sequence[str]) -> dict[str, str]:
+    """Follow imports through source, and stop at installed libraries."""
+    parts = {"python version": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    waiting, seen = list(roots), set()
+    while waiting:
+        if (name := waiting.pop()) in seen:
+            continue
+        seen.add(name)
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or (spec := _locate(name, folders)) is None:
+            continue
+        origin = Path(spec.origin) if spec.has_location and spec.origin else None
+        if top not in _OWN_PACKAGES and _is_installed(spec):
+            parts[f"{top} version"] = _library_version(top)
+            if name not in roots:
+                continue
+        waiting.append(name.rpartition(".")[0] or name)
+        if origin is not None:
+            parts[name] = _file_digest(origin)
+            if origin.suffix == ".py":
+                waiting += _imports(origin.read_bytes(), spec.parent or "")
+    return parts
+
+
+def _is_installed(spec: ModuleSpec) -> bool:
+    place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+    return bool({"site-packages", "dist-packages"} & set(Path(place).parts))
+
+
+def _locate(name: str, folders: Sequence[str]) -> ModuleSpec | None:
+    top, *rest = name.split(".")
+    spec = None if top in _OWN_PACKAGES else PathFinder.find_spec(top, list(folders))
+    if spec is None or spec.origin is None:
+        try:
+            spec = find_spec(top) or spec
+        except ValueError:
+            return None
+    for part in rest:
+        if spec is None or spec.submodule_search_locations is None:
+            return None
+        # Sought by its last name alone, since its package has not been imported.
+        inner = PathFinder.find_spec(part, list(spec.submodule_search_locations))
+        if inner is not None:
+            inner.name = f"{spec.name}.{part}"
+        spec = inner
+    return spec
+
+
+@lru_cache(maxsize=1024)
+def _imports(source: bytes, package: str) -> tuple[str, ...]:
+    try:
+        with _PARSING:
+            return tuple(_imported_names(ast.parse(source), package))
+    except (SyntaxError, ValueError, ImportError):
+        return ()  # loading the solver reports it
+
+
+def _imported_names(tree: ast.AST, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def _file_digest(path: Path) -> str:
+    try:
+        status = path.stat()
+        if status.st_size < _REMEMBER_BYTES:
+            return hashlib.sha256(path.read_bytes()).hexdigest()
+        return _large_digest(path, status.st_size, status.st_ctime_ns)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", source=str(path)) from None
+
+
+@cache
+def _large_digest(path: Path, size: int, changed_ns: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@cache
+def _library_version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        names = metadata.packages_distributions().get(package, [])
+        return " ".join(metadata.version(name) for name in sorted(names))

@@ -1,0 +1,1 @@
+"""Solvers by name, and one timed run with its check."""

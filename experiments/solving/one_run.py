@@ -1,0 +1,118 @@
+"""One solve in the caller's process, as `cpdp solve` and `api.solve` do it."""
+
+import math
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from experiments.solving.machine import usable_cores
+from experiments.solving.registry import Solver
+from experiments.solving.timed import timed_solve, verify
+from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
+from problems.errors import CheckError, InputError
+from problems.result import Result, Status, Stopped
+
+MAX_THREADS = 1024
+MAX_SEED = 2**31 - 1
+_MAX_MEMORY_MB = 2**30
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a user allows one solve, valid by construction. None means all there is."""
+
+    time_limit: float | None = None
+    threads: int | None = None
+    seed: int = 0
+    memory_limit_mb: int = DEFAULT_MEMORY_MB
+
+    def __post_init__(self) -> None:
+        if self.time_limit is not None:
+            require_seconds("the time limit", self.time_limit)
+        if self.threads is not None:
+            require_whole("the number of threads", self.threads, 1, MAX_THREADS)
+        require_whole("the seed", self.seed, 0, MAX_SEED)
+        require_whole("the memory limit in MB", self.memory_limit_mb, 1, _MAX_MEMORY_MB)
+
+    def start(self, listener: Listener | None = None) -> Budget:
+        """A budget whose clock starts now."""
+        return Budget(
+            time_limit=float(self.time_limit or math.inf),
+            threads=int(self.threads or usable_cores()),
+            seed=int(self.seed),
+            memory_mb=int(self.memory_limit_mb),
+            progress=Progress(listener),
+        )
+
+
+def require_seconds(what: str, value: object) -> None:
+    if not (isinstance(value, Real) and float(value) > 0):  # NaN fails too
+        raise InputError(f"{what} must be a positive number of seconds, not {value!r}")
+
+
+def require_whole(what: str, value: object, least: int, most: int) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
+
+
+def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:
+    """The solver's result. A crash or Ctrl-C gives the best found until then."""
+    with _ctrl_c_asks_to_stop(budget.progress):
+        return timed_solve(_surviving(solver), name, instance, budget)
+
+
+def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:
+    """As `guarded_solve`, but a wrong solution or certificate is a CheckError."""
+    result = guarded_solve(solver, name, instance, budget)
+    verdict, broken_rule = verify(problem, instance, result)
+    if verdict == "invalid":
+        raise CheckError(f"the result of {name} fails its check: {broken_rule}")
+    return result
+
+
+def _surviving(solver: Solver) -> Solver:
+    def solve(instance: Any, budget: Budget) -> Result:
+        try:
+            return solver(instance, budget)
+        except KeyboardInterrupt:
+            return _salvage(budget, "interrupted", "")
+        except MemoryError:
+            return _salvage(budget, "memory", "the machine has no more memory")
+        except Exception as error:
+            return _salvage(budget, "crashed", f"{type(error).__name__}: {error}")
+
+    return solve
+
+
+def _salvage(budget: Budget, stopped: Stopped, reason: str) -> Result:
+    """The incumbent of a run that broke off. Its bound is kept only if it proves nothing."""
+    progress = budget.progress
+    progress.interrupted = True  # for any threads that the solver left running
+    objective, solution = progress.objective, progress.solution
+    bound = None if progress.closed else progress.bound
+    status: Status = "unknown" if objective is None else "feasible"
+    return Result(status, stopped, objective, bound, solution, reason)
+
+
+@contextmanager
+def _ctrl_c_asks_to_stop(progress: Progress) -> Iterator[None]:
+    """The first Ctrl-C lets the solver end in good order. The second does not wait for it."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if not on_main_thread or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        if progress.interrupted:
+            raise KeyboardInterrupt
+        progress.interrupted = True
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

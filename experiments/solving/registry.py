@@ -1,0 +1,97 @@
+"""Every built-in solver, by problem and name. Nothing heavy is imported until one is loaded."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple, TypeAlias
+
+from problems.budget import Budget
+from problems.errors import InputError, unknown_name
+from problems.problem import PROBLEM_NAMES
+from problems.result import Result
+from solver_core.params import Params
+
+Solver: TypeAlias = Callable[[Any, Budget], Result]
+
+
+class _Entry(NamedTuple):
+    """In the names of modules, {} stands for the problem. A problem has those that exist."""
+
+    module: str  # has `solve`
+    approach: str
+    params: tuple[str, ...] = ()  # "module:Class"; the first that exists holds its options
+
+
+_COMPILED_PARAMS = "dp_baseline.{}.params:CompiledParams"
+_SOLVERS = {
+    "reference": _Entry("dp_baseline.{}.reference", "handwritten"),
+    "bfs": _Entry("dp_baseline.{}.bfs", "handwritten"),
+    "compiled": _Entry("dp_baseline.{}.compiled", "handwritten", (_COMPILED_PARAMS,)),
+    "cpsat-textbook": _Entry("cp_models.{}.textbook", "CP-SAT"),
+    "cpsat": _Entry("cp_models.{}.strong", "CP-SAT", ("cp_models.{}.params:StrongParams",)),
+    "auto": _Entry(
+        "experiments.solving.auto.{}",
+        "combined",
+        ("experiments.solving.auto.{}_params:AutoParams", _COMPILED_PARAMS),
+    ),
+}
+
+
+def solver_names(problem: str) -> list[str]:
+    return [name for name in _SOLVERS if _has(problem, name)]
+
+
+def approach(name: str) -> str:
+    """The family of a built-in solver: handwritten, CP-SAT or combined."""
+    return _SOLVERS[name].approach
+
+
+def load_solver(problem: str, name: str) -> Solver:
+    """Import a solver, which compiles its kernels: no later call pays for either."""
+    solver: Solver = import_module(module_name(problem, name)).solve
+    return solver
+
+
+def load_for_one_run(problem: str, name: str, instance: Any) -> Solver:
+    """As `load_solver`, but `auto` skips Numba where loading it costs more than it saves."""
+    if name == "auto":
+        quick = import_module(f"dp_baseline.{problem}.quick")
+        if quick.fits(instance):
+            solver: Solver = quick.solve
+            return solver
+    return load_solver(problem, name)
+
+
+def params_of(problem: str, name: str) -> type[Params]:
+    """The class of a solver's options. No solver is loaded."""
+    require_solver(problem, name)
+    for place in _SOLVERS[name].params:
+        module, _, kind = place.format(problem).partition(":")
+        if find_spec(module):
+            found: type[Params] = getattr(import_module(module), kind)
+            return found
+    return Params
+
+
+def check_options(problem: str, name: str, options: Mapping[str, Any]) -> None:
+    """Raise InputError unless the solver has these options, and they can take these values."""
+    try:
+        params_of(problem, name).of(options)
+    except InputError as error:
+        raise InputError(f"{name} for {problem}: {error.cause}") from None
+
+
+def require_solver(problem: str, name: str) -> None:
+    """Raise InputError unless the problem has this solver. Nothing is loaded."""
+    if not _has(problem, name):
+        raise unknown_name(f"{problem} solver", name, solver_names(problem))
+
+
+def module_name(problem: str, name: str) -> str:
+    require_solver(problem, name)
+    return _SOLVERS[name].module.format(problem)
+
+
+def _has(problem: str, name: str) -> bool:
+    known = problem in PROBLEM_NAMES and name in _SOLVERS
+    return known and find_spec(_SOLVERS[name].module.format(problem)) is not None

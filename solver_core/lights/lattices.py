@@ -1,0 +1,41 @@
+"""Sets of terms whose forms span far fewer dimensions than the whole part."""
+
+from collections.abc import Iterable
+
+from solver_core.lights.parts import Part
+
+_LATTICE_SPACINGS = (2, 4, 8, 16)
+
+
+def independent(part: Part, terms: Iterable[int], limit: int) -> list[int]:
+    """The first terms that span the others, but no more than `limit` of them."""
+    basis: dict[int, int] = {}
+    chosen: list[int] = []
+    for term in terms:
+        rest = part.forms[term] >> 1
+        while other := basis.get(rest.bit_length()):
+            rest ^= other
+        if rest:
+            if len(chosen) == limit:
+                break
+            basis[rest.bit_length()] = rest
+            chosen.append(term)
+    return chosen
+
+
+def lattices(part: Part, width: int, rank: int) -> list[list[int]]:
+    """The coarsest partition by row and column modulo 2^i into blocks of this rank, if any.
+
+    Over GF(2), the square of the cross of five cells is the same cross with arms twice as long.
+    So a null vector, seen on every second row and column, often is one of a smaller board.
+    """
+    for spacing in _LATTICE_SPACINGS if width else ():
+        if spacing**2 * rank > len(part.forms):
+            break
+        blocks: dict[tuple[int, int], list[int]] = {}
+        for term, switch in enumerate(part.switches):
+            row, column = divmod(switch, width)
+            blocks.setdefault((row % spacing, column % spacing), []).append(term)
+        if all(len(independent(part, block, rank + 1)) <= rank for block in blocks.values()):
+            return list(blocks.values())
+    return []

@@ -1,0 +1,128 @@
+"""The GF(2) reduction that `compiled` and `cpsat` share, around a search of their own."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from problems.budget import Budget
+from problems.lights.instance import Bits, Board, Puzzle, Wiring
+from problems.lights.writer import marked, refutation
+from problems.result import Result, Stopped, unsupported
+from solver_core.lights.coset import Coset
+from solver_core.lights.elimination import Echelon, HaltedError, poll, words_for
+from solver_core.lights.systems import ChasedBoard, WiredSystem
+
+_BYTES_PER_CELL = 18  # the board, its chased copy, a word of values and a group
+
+
+class Ledger:
+    """The best point and the bound of every part, published as those of the whole puzzle."""
+
+    def __init__(self, coset: Coset, budget: Budget) -> None:
+        self.coset, self._progress = coset, budget.progress
+        self.points = [1] * len(coset.parts)
+        self.costs = [part.cost(1) for part in coset.parts]
+        self.bounds = [0] * len(coset.parts)
+        self._due = 0.0
+        self._lock = threading.Lock()
+
+    def offer(self, part: int, point: int) -> None:
+        cost = self.coset.parts[part].cost(point)
+        with self._lock:
+            if cost < self.costs[part]:
+                self.costs[part], self.points[part] = cost, point
+
+    def prove(self, part: int, bound: int) -> None:
+        with self._lock:
+            self.bounds[part] = max(self.bounds[part], bound)
+
+    def prove_together(self, parts: list[int], bound: int) -> None:
+        """Note a bound on the sum of these parts. No part's minimum exceeds its cost so far."""
+        slack = sum(self.costs[part] for part in parts) - bound
+        for part in parts:
+            self.prove(part, self.costs[part] - slack)
+
+    def closed(self, part: int) -> bool:
+        return self.bounds[part] >= self.costs[part]
+
+    def publish(self, final: bool = False) -> None:
+        """Tell the progress, but spend at most a tenth of the time on writing out solutions."""
+        progress, coset = self._progress, self.coset
+        with self._lock:
+            started = progress.elapsed()
+            if started < self._due and not final:
+                return
+            objective = coset.floor + sum(self.costs)
+            if progress.objective is None or objective < progress.objective:
+                lifted = 0
+                for part, point in zip(coset.parts, self.points, strict=True):
+                    lifted ^= part.lift(point)
+                progress.offer(objective, coset.solution(lifted))
+            if coset.complete:
+                progress.prove(coset.floor + sum(self.bounds))
+            self._due = started + 10 * (progress.elapsed() - started)
+
+
+def solve_reduced(
+    puzzle: Puzzle, budget: Budget, search: Callable[[Ledger, Budget], Stopped | None]
+) -> Result:
+    """Reduce the puzzle and let `search` work on the ledger. It says why it gave up, if it did."""
+    system = ChasedBoard(puzzle) if isinstance(puzzle, Board) else WiredSystem.of_presses(puzzle)
+    needed = 8 * (system.equations + 64) * words_for(system.unknowns + 1)
+    needed += _BYTES_PER_CELL * puzzle.cells.size if isinstance(puzzle, Board) else needed
+    if needed > budget.memory_mb * 2**20:
+        return unsupported(
+            f"eliminating {system.unknowns:,} unknowns needs {(needed >> 20) + 1:,} MB, "
+            f"more than the budget of {budget.memory_mb:,} MB"
+        )
+    try:
+        echelon = Echelon(system.rows(budget), system.unknowns, budget)
+        if not echelon.solvable:
+            lights = _certificate(puzzle, system, echelon, budget)
+            budget.progress.mark_built()
+            return refutation(puzzle, lights, echelon.nullity)
+    except HaltedError:
+        return budget.result()
+    if echelon.nullity:
+        budget.progress.prove(_counting_bound(puzzle))
+    try:
+        ledger = Ledger(Coset(puzzle, system, echelon, budget), budget)
+    except HaltedError:  # any solution is better than none
+        presses = system.presses(echelon.solution(1), np.uint8).view(np.bool_)
+        budget.progress.offer(int(np.count_nonzero(presses)), {"presses": marked(puzzle, presses)})
+        return budget.result(nullity=echelon.nullity)
+    budget.progress.mark_built()
+    stopped = search(ledger, budget) if ledger.coset.parts else None
+    ledger.publish(final=True)
+    reason = (
+        "a part of the null space is too large for this solver" if stopped == "unsupported" else ""
+    )
+    if not ledger.coset.complete and not budget.exhausted():
+        stopped, reason = "memory", "the null space is too large to hold; a subspace was searched"
+    return budget.result(stopped, reason, nullity=echelon.nullity)
+
+
+def _counting_bound(puzzle: Puzzle) -> int:
+    """One press changes only so many lights."""
+    reach = 5 if isinstance(puzzle, Board) else max(1, *map(len, puzzle.switches))
+    return -(-int(np.count_nonzero(puzzle.changes)) // reach)
+
+
+def _certificate(
+    puzzle: Puzzle, system: ChasedBoard | WiredSystem, echelon: Echelon, budget: Budget
+) -> Bits:
+    """Lights y with y A = 0 and y b = 1, for a system A x = b that has no solution."""
+    if isinstance(puzzle, Wiring):
+        system = WiredSystem.of_certificates(puzzle)
+        values = Echelon(system.rows(budget), system.unknowns, budget).solution(1)
+        return values[1:].astype(bool)
+    changes = puzzle.changes.ravel()
+    for word in range(words_for(echelon.nullity + 1)):  # A is symmetric: try its null vectors
+        poll(budget)
+        values = system.presses(echelon.basis(word), np.uint64)
+        odd = int(np.bitwise_xor.reduce(values, where=changes, initial=0)) << 64 * word & ~1
+        if odd:
+            values = echelon.solution(1 << odd.bit_length() - 1)
+            return system.presses(values, np.uint8).view(np.bool_)
+    raise AssertionError("an unsolvable symmetric system has an odd null vector")

@@ -1,0 +1,1 @@
+"""What the tuned ordering solvers share: the graph, a first solution, bounds and cuts."""

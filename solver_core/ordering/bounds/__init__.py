@@ -1,0 +1,1 @@
+"""Lower bounds, proved in integers."""

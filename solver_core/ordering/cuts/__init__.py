@@ -1,0 +1,1 @@
+"""Inequalities that every solution satisfies, and how violated ones are found."""

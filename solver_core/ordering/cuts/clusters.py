@@ -1,0 +1,67 @@
+"""Cuts around the sets of nodes that a flow holds together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from problems.ordering.precedence import Relation
+from solver_core.ordering.cuts import cluster_kernels as kernels
+from solver_core.ordering.cuts.flow_kernels import Floats
+from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.graph import Integers
+
+SHARPENING_MOVES = 8
+
+_LARGEST = 100
+_LOOSEST = 2.9  # the most flow that leaves a cluster
+
+
+class Flow(NamedTuple):
+    tails: Integers
+    heads: Integers
+    amounts: Floats
+
+
+class Pairs(NamedTuple):
+    """The immediate precedences, in topological order of `earlier`."""
+
+    earlier: Integers
+    later: Integers
+
+    @staticmethod
+    def of(before: Relation, immediate: Relation) -> "Pairs":
+        earlier, later = np.divmod(np.flatnonzero(immediate), len(before))
+        topological = before.sum(axis=0)[earlier].argsort(kind="stable")
+        return Pairs(earlier[topological], later[topological])
+
+
+def clusters(size: int, flow: Flow, most: int, random: np.random.Generator) -> Relation:
+    """Up to `most` sets that little of the flow leaves, in random order."""
+    link = np.zeros((size, size))
+    link[flow.tails, flow.heads] = flow.amounts
+    link[-1, 0] = 1
+    rank, seeds, counts = kernels.grow_clusters(link + link.T, min(size - 1, _LARGEST), _LOOSEST)
+    chosen = random.choice(len(seeds), min(len(seeds), most), replace=False)
+    sides: Relation = rank[seeds[chosen]] < counts[chosen, None]
+    return sides
+
+
+def end_cuts(before: Relation, sides: Relation) -> Cuts:
+    """The cuts on leaving each side for the last time, and on entering it for the first."""
+    inner = sides[~sides[:, 0] & ~sides[:, -1]]
+    first, last = np.zeros((2, *inner.shape), bool)
+    first[:, 0] = last[:, -1] = True
+    sources, sinks = np.concatenate([inner, first]), np.concatenate([last, inner])
+    return Cuts.around(before, sources[:, None], sinks[:, None], np.concatenate([inner, ~inner]))
+
+
+def chain_cuts(before: Relation, pairs: Pairs, sides: Relation) -> Cuts:
+    """The cuts on those sides, and complements, that a chain of precedences leaves repeatedly."""
+    sides = np.concatenate([sides, ~sides])
+    exits = kernels.forced_exits(*pairs, sides)
+    sides, exits = sides[exits[:, 1] >= 0], exits[exits[:, 1] >= 0]
+    sources, sinks = (
+        np.where(exits >= 0, nodes[exits], -1)[:, :, None] == np.arange(len(before))
+        for nodes in pairs
+    )
+    return Cuts.around(before, sources, sinks, sides)

@@ -1,0 +1,76 @@
+"""An ordering instance as a graph: costs, the precedence closure, and the arcs still in play."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.budget import Progress
+from problems.ordering.instance import Ordering
+from problems.ordering.precedence import Relation, closure
+from solver_core.ordering.closure import immediate, usable_arcs
+
+Integers: TypeAlias = NDArray[np.int64]
+Order: TypeAlias = NDArray[np.int64]  # 0-based nodes, from the first to the last
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    cost: Integers
+    before: Relation
+    arcs: Relation
+
+    @staticmethod
+    def of(instance: Ordering) -> "Graph":
+        """The graph of an instance whose precedences have no cycle."""
+        before = closure(instance)
+        arcs = usable_arcs(before)
+        cost = np.maximum(instance.matrix, 0)
+        if instance.size > 2:
+            cost[0, -1] = 0  # files hold a filler here
+        return Graph(cost, before, arcs)
+
+    @property
+    def size(self) -> int:
+        return len(self.cost)
+
+    @cached_property
+    def immediate(self) -> Relation:
+        return immediate(self.before)
+
+    @cached_property
+    def freedom(self) -> float:
+        """The share of pairs of nodes that may come in either order."""
+        return 1 - 2 * int(self.before.sum()) / max(1, self.size * (self.size - 1))
+
+    def keeping(self, arcs: Relation) -> "Graph":
+        return replace(self, arcs=self.arcs & arcs)
+
+    def length(self, order: Order) -> int:
+        return int(self.cost[order[:-1], order[1:]].sum())
+
+    def offer(self, order: Order, progress: Progress) -> None:
+        """Submit a feasible order as a solution."""
+        progress.offer(self.length(order), {"order": (order + 1).tolist()})
+
+    def greedy_order(self, preference: NDArray[np.number]) -> Order:
+        """Always go to the ready node j with the least `preference[here, j]`."""
+        waiting = self.before.sum(axis=0)
+        order = np.zeros(self.size, dtype=np.int64)
+        for position in range(1, self.size):
+            here = order[position - 1]
+            waiting -= self.before[here]
+            waiting[here] = -1
+            ready = np.flatnonzero(waiting == 0)
+            order[position] = ready[preference[here, ready].argmin()]
+        return order
+
+
+def incumbent(progress: Progress) -> tuple[int, Order]:
+    """The best solution so far. There must be one."""
+    objective, solution = progress.objective, progress.solution
+    if objective is None or solution is None:
+        raise ValueError("there is no solution yet")
+    return objective, np.array(solution["order"], dtype=np.int64) - 1

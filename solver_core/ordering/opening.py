@@ -1,0 +1,42 @@
+"""How every tuned ordering solver begins, so that none starts ahead of another."""
+
+from problems.budget import Budget
+from problems.ordering.instance import Ordering
+from problems.ordering.precedence import contradiction
+from problems.result import Result, optimal, unsupported
+from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.graph import Graph
+
+_BYTES_PER_CELL = 140  # of the matrix: the graph, its prices and the tables made from them
+_RESIDENT_MB = 350  # Python with its libraries loaded
+_SMALL_MB = 70  # a graph up to this size is tried even where the libraries fill the budget
+
+
+def spare_bytes(size: int, budget: Budget) -> int:
+    """The memory that the libraries and a graph of this size leave for searching."""
+    return (budget.memory_mb - _RESIDENT_MB << 20) - _BYTES_PER_CELL * size**2
+
+
+def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPrices]:
+    """Offer a greedy solution and prove the assignment bound.
+
+    Returns the graph and its prices, or the result if the run ends here.
+    """
+    if proof := contradiction(instance):
+        return proof
+    if instance.size == 1:
+        return optimal(0, {"order": [1]})
+    small = _BYTES_PER_CELL * instance.size**2 <= min(budget.memory_mb, _SMALL_MB) << 20
+    if not small and spare_bytes(instance.size, budget) < 0:
+        return unsupported(f"{instance.size} nodes do not fit in {budget.memory_mb} MB")
+    graph, progress = Graph.of(instance), budget.progress
+    graph.offer(graph.greedy_order(graph.cost), progress)
+    if budget.exhausted():
+        progress.prove(0)
+        return budget.result()
+    assignment = price(graph, budget.exhausted)
+    assert assignment is not None  # the greedy solution is an assignment
+    prices = BestPrices(assignment, progress)
+    graph.offer(graph.greedy_order(assignment.reduced), progress)
+    progress.mark_built()
+    return budget.result() if budget.exhausted() else (graph, prices)

@@ -1,0 +1,1 @@
+"""A plant's distances, and its reduction to an ordering instance."""
