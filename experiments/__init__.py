@@ -11,6 +11,6 @@ __all__ = ["load"]
 
 def load(path: str | PathLike[str]) -> "pd.DataFrame":
     """The runs of a result folder, judged, one a row."""
-    from experiments.reports import frame  # pandas is too slow to import for every command
+    from experiments.reports.judging import frame  # pandas is too slow to import for every command
 
     return frame.load(path)

@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 Stopped: TypeAlias = Literal["finished", "time", "memory", "interrupted", "unsupported", "crashed"]
+# "unchecked": the claim has no solution or certificate, so only other solvers can contradict it.
+Verdict: TypeAlias = Literal["valid", "invalid", "unchecked"]
 
 # The documented JSON shape, 1-based. A long list of numbers may be a NumPy array.
 Solution: TypeAlias = dict[str, Any]

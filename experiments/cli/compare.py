@@ -19,8 +19,8 @@ def compare(
     """
     from rich.console import Console
 
-    from experiments.reports.regression import compare_folders
-    from experiments.reports.terminal import print_comparison
+    from experiments.reports.documents.terminal import print_comparison
+    from experiments.reports.gate.regression import compare_folders
 
     comparison = compare_folders(old, new)
     print_comparison(Console(), comparison)

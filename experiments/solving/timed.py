@@ -1,16 +1,13 @@
 """One timed run of a solver, and the independent check of what it claims."""
 
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from experiments.solving.registry import Solver
 from problems.budget import Budget
 from problems.errors import CheckError
 from problems.problem import get_problem
-from problems.result import Result, TracePoint
-
-# "unchecked": the claim has no solution or certificate, so only other solvers can contradict it.
-Verdict: TypeAlias = Literal["valid", "invalid", "unchecked"]
+from problems.result import Result, TracePoint, Verdict
 
 
 def timed_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.reports import escaping, formats, write_report
-from experiments.reports.document import Section, Table
-from experiments.reports.duels import duel
-from experiments.reports.frame import load
-from experiments.reports.groups import Group, split
-from experiments.reports.wording import NONE, factor, interval, number, percent, verdict
+from experiments.reports import write_report
+from experiments.reports.documents import escaping, formats
+from experiments.reports.documents.document import Section, Table
+from experiments.reports.findings.wording import NONE, factor, interval, number, percent, verdict
+from experiments.reports.judging.frame import load
+from experiments.reports.measures.duels import duel
+from experiments.reports.measures.groups import Group, split
 from problems.errors import CheckError, unknown_name
 
 

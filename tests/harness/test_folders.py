@@ -19,7 +19,7 @@ from experiments.harness.storage.records import Record
 from experiments.harness.storage.store import Writer, iter_records, read_manifest
 from experiments.harness.suite.solvers import Program
 from experiments.harness.suite.versions import solver_version
-from experiments.reports.frame import load
+from experiments.reports.judging.frame import load
 from problems.errors import InputError
 from tests.harness.conftest import (
     TINY,

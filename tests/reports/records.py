@@ -4,9 +4,9 @@ import json
 import random
 
 from experiments.harness.storage.records import Record
-from experiments.reports.frame import judge
-from experiments.reports.groups import split, sweeps_of
-from experiments.reports.runs import to_runs
+from experiments.reports.judging.frame import judge
+from experiments.reports.judging.runs import to_runs
+from experiments.reports.measures.groups import split, sweeps_of
 
 APPROACHES = {"cpsat": "CP-SAT", "cpsat-textbook": "CP-SAT", "auto": "combined", "peer": "DIDP"}
 LIMIT = 10.0

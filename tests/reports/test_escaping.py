@@ -11,7 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from experiments.reports import escaping, write_report
+from experiments.reports import write_report
+from experiments.reports.documents import escaping
 from tests.reports.records import proved, stopped, store
 
 PLAIN = [

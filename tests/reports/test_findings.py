@@ -1,6 +1,6 @@
 """The sentences say what the data hold, and no more."""
 
-from experiments.reports.findings import findings
+from experiments.reports.findings.sentences import findings
 from tests.reports.records import CROSSING, group_of, proved, stopped, sweep
 
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from experiments.cli import main
-from experiments.reports.regression import compare_runs
-from experiments.reports.runs import to_runs
+from experiments.reports.gate.regression import compare_runs
+from experiments.reports.judging.runs import to_runs
 from tests.reports.records import infeasible, proved, stopped, store
 
 SCALES = {"compiled": 5e-5, "reference": 2e-3, "cpsat": 0.05}

@@ -3,8 +3,12 @@
 import numpy as np
 import pytest
 
-from experiments.reports.duels import duel
-from experiments.reports.statistics import mean_interval, paired_ratio, shifted_geometric_mean
+from experiments.reports.measures.duels import duel
+from experiments.reports.measures.statistics import (
+    mean_interval,
+    paired_ratio,
+    shifted_geometric_mean,
+)
 from tests.reports.records import group_of, proved, stopped
 
 

@@ -19,9 +19,9 @@ from experiments.harness.storage.records import Record
 from experiments.harness.storage.store import cannot_write
 from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Run
-from experiments.solving.timed import Verdict, verify
+from experiments.solving.timed import verify
 from problems.reading import parse_instance
-from problems.result import Result, Solution, TracePoint, plain
+from problems.result import Result, Solution, TracePoint, Verdict, plain
 
 _INLINE_BYTES = 4096
 _JSON_NUMBERS = 1_000_000

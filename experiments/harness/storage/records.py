@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.solving.timed import Verdict
-from problems.result import Solution, Status, Stopped
+from problems.result import Solution, Status, Stopped, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)

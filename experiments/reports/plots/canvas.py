@@ -17,9 +17,9 @@ from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
-from experiments.reports.escaping import code_point, visible
+from experiments.reports.documents.escaping import code_point, visible
+from experiments.reports.judging.runs import Floats
 from experiments.reports.plots.style import Style
-from experiments.reports.runs import Floats
 
 GREY = "#666666"
 MANY_POINTS = 1000  # more than these are drawn as an image, which keeps the files small

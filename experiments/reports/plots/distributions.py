@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from experiments.reports.duels import duel_of_best
-from experiments.reports.groups import Group
+from experiments.reports.findings.wording import TIMES
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.duels import duel_of_best
+from experiments.reports.measures.groups import Group
+from experiments.reports.measures.statistics import CLOCK_FLOOR
 from experiments.reports.plots import canvas
 from experiments.reports.plots.canvas import GREY, LIMIT_LINE, Plot
 from experiments.reports.plots.style import Style
-from experiments.reports.runs import Floats
-from experiments.reports.statistics import CLOCK_FLOOR
-from experiments.reports.wording import TIMES
 
 
 def cactus(group: Group, styles: Mapping[str, Style]) -> Plot:

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from experiments.reports.duels import steps
-from experiments.reports.groups import Group
+from experiments.reports.findings.wording import number
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.duels import steps
+from experiments.reports.measures.groups import Group
+from experiments.reports.measures.statistics import CLOCK_FLOOR
 from experiments.reports.plots import canvas
 from experiments.reports.plots.canvas import LIMIT_LINE, Plot
 from experiments.reports.plots.style import Style
-from experiments.reports.runs import Floats
-from experiments.reports.statistics import CLOCK_FLOOR
-from experiments.reports.wording import number
 
 _MOST_POINTS = 80
 _MOMENTS = 120

@@ -5,15 +5,15 @@ from itertools import combinations, islice
 
 import matplotlib.style
 
-from experiments.reports.document import Figure
-from experiments.reports.escaping import file_names
-from experiments.reports.groups import Group
+from experiments.reports.documents.document import Figure
+from experiments.reports.documents.escaping import file_names
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.groups import Group
 from experiments.reports.plots.canvas import SETTINGS, Plot, save
 from experiments.reports.plots.distributions import cactus, profile, scatter
 from experiments.reports.plots.growth import anytime, scaling
 from experiments.reports.plots.style import Style
 from experiments.reports.plots.winners import winner_map
-from experiments.reports.runs import Floats
 
 _MOST_MAPS = 3
 

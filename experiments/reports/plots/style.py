@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.reports.escaping import digest
+from experiments.reports.documents.escaping import digest
 
 _MARKERS = "osD^vP<X>ph*"
 _DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2), (3, 1), (8, 3))

@@ -8,12 +8,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
-from experiments.reports.duels import MOST_CELLS_ACROSS, Duel, cells, steps
-from experiments.reports.groups import Group
+from experiments.reports.findings.wording import TIMES, factor, number
+from experiments.reports.measures.duels import MOST_CELLS_ACROSS, Duel, cells, steps
+from experiments.reports.measures.groups import Group
 from experiments.reports.plots import canvas
 from experiments.reports.plots.canvas import GREY, Plot
 from experiments.reports.plots.style import Style
-from experiments.reports.wording import TIMES, factor, number
 
 _PALE = 0.22
 _NO_PROOF = "#eeeeee"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise, permutations
 
-from experiments.reports.duels import MOST_CELLS_ACROSS, Stretch, cells, steps, stretches
-from experiments.reports.groups import Group
-from experiments.reports.statistics import FEWEST_INSTANCES
-from experiments.reports.wording import comparison, counted, number, span
+from experiments.reports.findings.wording import comparison, counted, number, span
+from experiments.reports.measures.duels import MOST_CELLS_ACROSS, Stretch, cells, steps, stretches
+from experiments.reports.measures.groups import Group
+from experiments.reports.measures.statistics import FEWEST_INSTANCES
 
 _MOST_NAMED = 4
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from experiments.reports.runs import Floats, Run
+from experiments.reports.judging.runs import Floats, Run
 
 # Every way in which a run can end, as `outcome` names it and as a report words it.
 OUTCOMES = {

@@ -7,13 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from experiments.reports.document import Table
-from experiments.reports.duels import duel, duel_of_best, steps
-from experiments.reports.groups import COMBINED, Group
-from experiments.reports.measures import OUTCOMES
-from experiments.reports.runs import Floats
-from experiments.reports.statistics import shifted_geometric_mean
-from experiments.reports.wording import (
+from experiments.reports.documents.document import Table
+from experiments.reports.findings.wording import (
     NONE,
     duration,
     factor,
@@ -23,6 +18,11 @@ from experiments.reports.wording import (
     span,
     verdict,
 )
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.duels import duel, duel_of_best, steps
+from experiments.reports.measures.groups import COMBINED, Group
+from experiments.reports.measures.scores import OUTCOMES
+from experiments.reports.measures.statistics import shifted_geometric_mean
 
 VIRTUAL_BEST = "(virtual best)"
 _MOST_INSTANCE_ROWS = 200

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from experiments.reports import escaping
-from experiments.reports.document import Document, Table
+from experiments.reports.documents import escaping
+from experiments.reports.documents.document import Document, Table
 
 MOST_CONTRADICTIONS = 100
 
@@ -57,7 +57,7 @@ def _render(
     template: str, escape: Callable[[str], str], autoescape: bool, **content: object
 ) -> str:
     environment = Environment(
-        loader=PackageLoader("experiments.reports"),
+        loader=PackageLoader("experiments.reports.documents"),
         autoescape=autoescape,
         # Whatever a template prints passes through here, so no name can miss its escaping.
         finalize=lambda value: escape(value) if type(value) is str else value,

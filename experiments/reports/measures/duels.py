@@ -5,9 +5,9 @@ from itertools import groupby, product
 
 import numpy as np
 
-from experiments.reports.groups import Group, Mask
-from experiments.reports.runs import Floats
-from experiments.reports.statistics import Estimate, log_seconds, mean_interval
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.groups import Group, Mask
+from experiments.reports.measures.statistics import Estimate, log_seconds, mean_interval
 
 MOST_STEPS = 16  # an axis with more values is cut into ranges
 MOST_CELLS_ACROSS = 10

@@ -2,8 +2,8 @@
 
 import math
 
-from experiments.reports.duels import Duel
-from experiments.reports.statistics import Estimate
+from experiments.reports.measures.duels import Duel
+from experiments.reports.measures.statistics import Estimate
 
 NONE = "\N{EN DASH}"
 TIMES = "\N{MULTIPLICATION SIGN}"

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.reports.claims import audit, claim, conflicts
-from experiments.reports.measures import OUTCOMES, outcome
-from experiments.reports.runs import Run, read_runs
-from experiments.reports.slowdowns import Timing, crowding, slowdowns
-from experiments.reports.statistics import CLOCK_FLOOR, log_seconds
-from experiments.reports.wording import counted, duration, rounded
+from experiments.reports.findings.wording import counted, duration, rounded
+from experiments.reports.gate.slowdowns import Timing, crowding, slowdowns
+from experiments.reports.judging.claims import audit, claim, conflicts
+from experiments.reports.judging.runs import Run, read_runs
+from experiments.reports.measures.scores import OUTCOMES, outcome
+from experiments.reports.measures.statistics import CLOCK_FLOOR, log_seconds
 from problems.errors import InputError
 
 # A proof that took more than the limit divided by this may miss the limit by noise alone.

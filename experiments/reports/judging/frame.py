@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from experiments.reports import measures
-from experiments.reports.claims import audit
-from experiments.reports.runs import Floats, Run, as_json, read_runs
+from experiments.reports.judging.claims import audit
+from experiments.reports.judging.runs import Floats, Run, as_json, read_runs
+from experiments.reports.measures import scores
 
 FEATURE, DETAIL = "feature_", "detail_"
 
@@ -34,7 +34,7 @@ class Judged:
 
     frame: pd.DataFrame
     runs: Sequence[Run]
-    histories: list[Floats]  # see `measures.gap_history`
+    histories: list[Floats]  # see `scores.gap_history`
     contradictions: list[str]
 
 
@@ -46,8 +46,8 @@ def load(folder: str | PathLike[str]) -> pd.DataFrame:
 def judge(runs: Sequence[Run]) -> Judged:
     checked = audit(runs)
     judged = list(zip(runs, checked.best_known, checked.wrong, strict=True))
-    histories = [measures.gap_history(*row) for row in judged]
-    outcomes = [measures.outcome(run, wrong) for run, _, wrong in judged]
+    histories = [scores.gap_history(*row) for row in judged]
+    outcomes = [scores.outcome(run, wrong) for run, _, wrong in judged]
     solved = np.array([outcome == "proved" for outcome in outcomes], dtype=bool)
 
     columns: dict[str, Any] = {name: [getattr(run, name) for run in runs] for name in _STORED}
@@ -65,11 +65,11 @@ def judge(runs: Sequence[Run]) -> Judged:
             not wrong and (run.status == "infeasible" if best is None else run.objective == best)
             for run, best, wrong in judged
         ],
-        "gap": [math.nan if wrong else measures.gap(run, best) for run, best, wrong in judged],
-        "open_gap": [1.0 if wrong else measures.open_gap(run) for run, _, wrong in judged],
+        "gap": [math.nan if wrong else scores.gap(run, best) for run, best, wrong in judged],
+        "open_gap": [1.0 if wrong else scores.open_gap(run) for run, _, wrong in judged],
         "primal_gap": [history[-1, 1] for history in histories],
         "primal_integral": [
-            measures.primal_integral(history, run.time_limit)
+            scores.primal_integral(history, run.time_limit)
             for history, run in zip(histories, runs, strict=True)
         ],
     }

@@ -10,9 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.reports.runs import Floats
-from experiments.reports.statistics import FEWEST_INSTANCES, Estimate, mean_interval, paired_ratio
-from experiments.reports.wording import counted, duration, rounded
+from experiments.reports.findings.wording import counted, duration, rounded
+from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.statistics import (
+    FEWEST_INSTANCES,
+    Estimate,
+    mean_interval,
+    paired_ratio,
+)
 
 THRESHOLD = 1.8  # the median ratio that counts as slower on a steady machine
 MOST_DRIFT = 1.35  # how far a slower machine can raise it; the product must stay well below 3

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from experiments.reports.runs import Floats
+from experiments.reports.judging.runs import Floats
 
 SHIFT = 1e-3  # seconds; the customary 1 or 10 would make 0.1 ms and 100 ms look alike
 CLOCK_FLOOR = 1e-6  # seconds; shorter times count as this, so that ratios stay finite

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from experiments.reports import tables
-from experiments.reports.document import Document, Section, Table
-from experiments.reports.escaping import file_names
-from experiments.reports.findings import findings
-from experiments.reports.frame import Judged
-from experiments.reports.groups import Group, split, sweeps_of
+from experiments.reports.documents import tables
+from experiments.reports.documents.document import Document, Section, Table
+from experiments.reports.documents.escaping import file_names
+from experiments.reports.findings.sentences import findings
+from experiments.reports.findings.wording import counted, number
+from experiments.reports.judging.frame import Judged
+from experiments.reports.measures.groups import Group, split, sweeps_of
+from experiments.reports.measures.statistics import FEWEST_INSTANCES, RESAMPLES, SHIFT
 from experiments.reports.plots.selection import figures
 from experiments.reports.plots.style import Style, styles
-from experiments.reports.statistics import FEWEST_INSTANCES, RESAMPLES, SHIFT
-from experiments.reports.wording import counted, number
 
 MOST_GROUPS_WITH_FIGURES = 40
 _FEWEST_GROUPS_WITH_FIGURES = 10

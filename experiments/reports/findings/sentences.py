@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from experiments.reports.courses import courses
-from experiments.reports.duels import Duel, difference, duel_of_best
-from experiments.reports.groups import COMBINED, Group
-from experiments.reports.statistics import shifted_geometric_mean
-from experiments.reports.wording import comparison, counted, duration, number, percent
+from experiments.reports.findings.courses import courses
+from experiments.reports.findings.wording import comparison, counted, duration, number, percent
+from experiments.reports.measures.duels import Duel, difference, duel_of_best
+from experiments.reports.measures.groups import COMBINED, Group
+from experiments.reports.measures.statistics import shifted_geometric_mean
 
 _MOST_NAMED = 5
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from experiments.reports.frame import DETAIL, FEATURE
-from experiments.reports.runs import Floats, Run
-from experiments.reports.statistics import log_seconds
+from experiments.reports.judging.frame import DETAIL, FEATURE
+from experiments.reports.judging.runs import Floats, Run
+from experiments.reports.measures.statistics import log_seconds
 
 Mask: TypeAlias = NDArray[np.bool_]
 Column: TypeAlias = dict[str, Floats]  # for each solver, a value for each instance; NaN: not run

@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from experiments.reports.document import Document, Section, Table
-from experiments.reports.escaping import visible
-from experiments.reports.regression import Comparison
-from experiments.reports.slowdowns import by_solver, ratio
-from experiments.reports.wording import TIMES, counted, duration, interval, rounded
+from experiments.reports.documents.document import Document, Section, Table
+from experiments.reports.documents.escaping import visible
+from experiments.reports.findings.wording import TIMES, counted, duration, interval, rounded
+from experiments.reports.gate.regression import Comparison
+from experiments.reports.gate.slowdowns import by_solver, ratio
 
 _MOST_LINES = 20
 # column of a report's table: its heading in 80 columns

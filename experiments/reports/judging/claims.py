@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from experiments.reports.runs import Run
+from experiments.reports.judging.runs import Run
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The regression gate, which compares two runs of a suite."""

@@ -1,0 +1,1 @@
+"""Records read, and their claims checked against each other."""

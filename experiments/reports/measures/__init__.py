@@ -1,0 +1,1 @@
+"""What runs are worth: alone, in groups, and solver against solver."""
