@@ -1,6 +1,6 @@
 """The two ways in which something a user hands us can be wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -42,3 +42,9 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
     choices = f"choose from {', '.join(names)}" if names else "there are none to choose from"
     return InputError(f"unknown {kind} {name!r}; {choices}")
+
+
+def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown_name(kind, name, known)

@@ -17,11 +17,10 @@ from experiments.harness.execution.recording import Finished
 from experiments.harness.storage import folders, store
 from experiments.harness.storage.provenance import describe_environment, differences
 from experiments.harness.storage.records import Record
-from experiments.harness.suite import fields
 from experiments.harness.suite.cases import Case, collect_cases
-from experiments.harness.suite.fields import Table
 from experiments.harness.suite.plan import Plan, Run, hard_limit, make_plan
 from experiments.harness.suite.reading import find_source, parse_suite
+from experiments.harness.suite.schema import Count, Table, typed
 from experiments.harness.suite.solvers import Program
 
 
@@ -62,7 +61,7 @@ def run_experiment(
     overrides = {key: value for key, value in given.items() if value is not None}
     request = _resolve(suite or "default", None if out is None else Path(out), overrides)
     plan, folder = request.plan, request.folder
-    fields.at_least("jobs", 1, 1 if jobs is None else jobs)
+    typed("jobs", jobs, Count | None)
     jobs = 1 if scheduler else local.choose_jobs(plan.runs, jobs, oversubscribe)
     how = {"scheduler": scheduler} if scheduler else {"jobs": jobs}
     store.check_writable(folder)
@@ -154,7 +153,7 @@ def _announce(console: Console, request: _Request, pending: list[Run], how: dict
 def _needs_checking(run: Run) -> bool:
     """Whether only loading the solver can show that the suite is right."""
     solver = run.solver
-    return bool(solver.options or solver.parameters) or solver.program.kind == "function"
+    return bool(solver.parameters) or solver.program.kind == "function"
 
 
 def _load_solvers(runs: Sequence[Run], pool: Pool, jobs: int) -> None:

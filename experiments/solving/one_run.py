@@ -19,6 +19,9 @@ from problems.result import Result, Status, Stopped
 MAX_THREADS = 1024
 MAX_SEED = 2**31 - 1
 _MAX_MEMORY_MB = 2**30
+# Suites share these lower ends, which a time limit must exceed. They have no upper ends, since
+# their solvers may be the user's own.
+LEAST = {"time_limit": 0, "threads": 1, "seed": 0, "memory_limit_mb": 1}
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,10 @@ class Limits:
         if self.time_limit is not None:
             require_seconds("the time limit", self.time_limit)
         if self.threads is not None:
-            require_whole("the number of threads", self.threads, 1, MAX_THREADS)
-        require_whole("the seed", self.seed, 0, MAX_SEED)
-        require_whole("the memory limit in MB", self.memory_limit_mb, 1, _MAX_MEMORY_MB)
+            require_whole("the number of threads", self.threads, LEAST["threads"], MAX_THREADS)
+        require_whole("the seed", self.seed, LEAST["seed"], MAX_SEED)
+        memory_range = LEAST["memory_limit_mb"], _MAX_MEMORY_MB
+        require_whole("the memory limit in MB", self.memory_limit_mb, *memory_range)
 
     def start(self, listener: Listener | None = None) -> Budget:
         """A budget whose clock starts now."""
@@ -50,7 +54,7 @@ class Limits:
 
 
 def require_seconds(what: str, value: object) -> None:
-    if not (isinstance(value, Real) and float(value) > 0):  # NaN fails too
+    if not (isinstance(value, Real) and float(value) > LEAST["time_limit"]):  # NaN fails too
         raise InputError(f"{what} must be a positive number of seconds, not {value!r}")
 
 

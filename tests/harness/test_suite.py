@@ -44,8 +44,12 @@ def plan_of(target, **overrides):
         ('solvers = ["a"]\n' + stand_in("honest", 'options.x = [1, "1"]', "a"), SWEEP, "'a[x=1]'"),
         ('[solver.""]\nuse = "compiled"', SWEEP, "name is empty"),
         ("", "[group]", "double brackets"),
-        ("time_limit = nan", SWEEP, "finite number"),
-        ("time_limit = 0", SWEEP, "at least"),
+        ("time_limit = inf", SWEEP, "finite number"),
+        ("time_limit = 0", SWEEP, "time_limit must be a number above 0"),
+        ("time_limit = nan", SWEEP, "not nan"),
+        ("seeds = [1, -1]", SWEEP, "seeds must be a whole number of at least 0, not -1"),
+        ("[solver.a]\nfunction = 1", SWEEP, "'a': function must be text in quotes or a table"),
+        ("[solver.compiled]\noptions.x = 2020-01-01", SWEEP, "no date"),
         ("repeats = true", SWEEP, "whole number"),
         ("seeds = []", SWEEP, "empty list"),
         ("time_limit = ", SWEEP, "line 1"),
@@ -58,7 +62,7 @@ def plan_of(target, **overrides):
         (
             'solvers = ["reference"]\n[solver.reference]\noptions.depth = 1',
             SWEEP,
-            "unknown option of reference",
+            "solver 'reference': reference for ordering: unknown option 'depth'",
         ),
         (
             'solvers = ["a"]\n[solver.a]\nuse = "cpsat-textbook"\n'
@@ -72,6 +76,13 @@ def test_a_mistake_is_named_before_anything_is_written(top, group, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         run_experiment(write_suite(top, group), "out")
     assert not Path("out").exists()
+
+
+def test_only_values_that_apply_are_judged_and_seeds_have_no_upper_end():
+    groups = f'{SWEEP}time_limit = 2\n{SWEEP}name = "b"\nrepeats = "x"'
+    suite = write_suite(f'time_limit = 0\nseeds = {2**40}\nsolvers = "reference"', groups)
+    runs = plan_of(suite, groups=["ordering"]).runs
+    assert {(run.seed, repr(run.time_limit)) for run in runs} == {(2**40, "2.0")}
 
 
 def test_a_module_that_dies_on_import_is_refused():

@@ -16,11 +16,10 @@ from experiments.harness.execution.external import (
     parse_answer,
     run_command,
 )
-from experiments.harness.suite.fields import check_keys
 from experiments.harness.suite.solvers import PLACEHOLDERS, Configuration, Program
 from experiments.solving import registry
 from problems.budget import Budget, Progress
-from problems.errors import InputError, unknown_name
+from problems.errors import InputError, check_names, unknown_name
 from problems.problem import get_problem
 from problems.result import Result, infeasible, optimal
 
@@ -47,16 +46,13 @@ def load(problem: str, program: Program) -> registry.Solver:
     return lambda instance, budget: _as_result(function(instance, budget))
 
 
-def check_settings(problem: str, solver: Configuration) -> None:
-    """Raise InputError unless the loaded solver takes these options and parameters."""
-    target = solver.program.words[0]
-    if solver.program.kind == "built-in":
-        registry.check_options(problem, target, solver.options)
-        if solver.parameters:
-            import_module("cp_models.adapter").check_parameters(solver.parameters)
+def check_settings(solver: Configuration) -> None:
+    """Refuse what only a loaded solver can judge: CP-SAT's parameters, a function's options."""
+    if solver.program.kind == "built-in" and solver.parameters:
+        import_module("cp_models.adapter").check_parameters(solver.parameters)
     elif solver.program.kind == "function":
-        known = getattr(import_module(target.partition(":")[0]), "OPTIONS", solver.options)
-        check_keys(solver.options, known, "option")
+        module = import_module(solver.program.words[0].partition(":")[0])
+        check_names("option", solver.options, getattr(module, "OPTIONS", solver.options))
 
 
 def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:

@@ -88,7 +88,7 @@ def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
             solvers[problem] = loading.load(problem, solver.program)
             gc.collect()
             gc.freeze()  # so that no run pays for a collection over the libraries' objects
-        loading.check_settings(problem, solver)
+        loading.check_settings(solver)
     except InputError as error:
         return "refused", str(error)
     except Exception as error:

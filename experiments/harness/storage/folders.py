@@ -10,10 +10,10 @@ from typing import Any
 from experiments.harness.storage import store
 from experiments.harness.storage.provenance import describe_environment, differences, now
 from experiments.harness.suite.cases import Case
-from experiments.harness.suite.fields import Table, check_keys
 from experiments.harness.suite.plan import Plan
 from experiments.harness.suite.reading import Source
-from problems.errors import InputError
+from experiments.harness.suite.schema import Table
+from problems.errors import InputError, check_names
 from problems.text import read_bytes
 
 _LISTED = 5
@@ -88,7 +88,7 @@ def stored_experiment(folder: Path, overrides: Table) -> tuple[Source, list[Case
     folders = tuple(name for name in dict.fromkeys(known) if Path(name).is_dir())
     text = read_bytes(folder / store.SUITE).decode(errors="replace")
     overrides = {"groups": list(manifest["groups"]), **manifest.get("overrides", {}), **overrides}
-    check_keys(overrides["groups"], manifest["groups"], "stored group")
+    check_names("stored group", overrides["groups"], manifest["groups"])
     return Source(text, str(folder / store.SUITE), folders, overrides), cases
 
 

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple, get_type_hints
 
 from experiments.datasets.fetching import fetched_files
 from experiments.datasets.known import Known, known_value
-from experiments.harness.suite import fields
-from experiments.harness.suite.fields import Table
+from experiments.harness.suite.factors import combinations, spell, varied
 from experiments.harness.suite.reading import Group, Suite, sop_files
-from problems.errors import InputError
+from experiments.harness.suite.schema import Table, inside, typed
+from problems.errors import InputError, check_names
 from problems.problem import get_problem
 from problems.reading import parse_instance, read_instance
 
@@ -56,7 +56,7 @@ def collect_cases(suite: Suite) -> tuple[list[Case], dict[str, bytes]]:
     texts: dict[str, bytes] = {}
     try:
         for group in suite.groups:
-            with fields.inside(f"group {group.name!r}"):
+            with inside(f"group {group.name!r}"):
                 for case, text in _cases_of(group, Path(suite.source.folders[0])):
                     name = case.name
                     while name in cases:
@@ -69,7 +69,7 @@ def collect_cases(suite: Suite) -> tuple[list[Case], dict[str, bytes]]:
 
 
 def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
-    expected = fields.one(group.table, "expected", dict, {})
+    expected = group.instances.expected
     names, generated = [], set()
     for found in _instances(group, folder):
         case, text = _case(group, found)
@@ -84,7 +84,7 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
         yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
     if not names:
         raise InputError("it has no instances")
-    fields.check_keys(expected, names, "instance in expected:")
+    check_names("instance in expected:", expected, names)
 
 
 def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
@@ -96,10 +96,10 @@ def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
     file = f"instances/{safe}-{digest[:8]}{suffix}"
 
     parameters = found.parameters or {}
-    factors = fields.varied(group.table["generate"]) if parameters else []
+    factors = varied(group.instances.generate or {}) if parameters else []
     numbers = {key: v for key, v in parameters.items() if not isinstance(v, str | bool)}
     sweep = [key for key in factors if key in numbers]
-    kinds = ",".join(fields.spell(parameters, (key for key in factors if key not in numbers)))
+    kinds = ",".join(spell(parameters, (key for key in factors if key not in numbers)))
     series = f"{group.name}[{kinds}]" if kinds else group.name
     # Where a name is both, the measure holds, unless the parameter is an axis of the sweep.
     measures = {**numbers, **problem.features(found.instance), **{k: numbers[k] for k in sweep}}
@@ -128,32 +128,26 @@ def _expected(name: str, value: Any) -> Known:
 
 
 def _instances(group: Group, folder: Path) -> Iterator[_Found]:
-    table = group.table
-    read = fields.one(table, "read", dict, {})
-    fields.check_keys(read, get_problem(group.problem).read_options, "read option")
+    table, read = group.instances, group.instances.read
+    check_names("read option", read, get_problem(group.problem).read_options)
     for key, value in read.items():
-        fields.typed(key, value, bool if key == "torus" else str)
-    files = [
-        file
-        for entry in fields.many(table, "files", str)
-        for file in _files(entry, folder, group.problem)
-    ]
-    if "dataset" in table:
+        typed(key, value, bool if key == "torus" else str)
+    files = [file for entry in table.files for file in _files(entry, folder, group.problem)]
+    if table.dataset is not None:
         if group.problem != "ordering":
             raise InputError(f"the data sets hold ordering instances, not {group.problem}")
-        files += fetched_files(fields.typed("dataset", table["dataset"], str))
-    patterns = fields.many(table, "only", str, ["*"])
+        files += fetched_files(table.dataset)
     for file in dict.fromkeys(files):
         name = Path(file.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
-        if any(fnmatchcase(name, pattern) for pattern in patterns):
+        if any(fnmatchcase(name, pattern) for pattern in table.only):
             yield _Found(name, read_instance(group.problem, file, **read))
-    for name, text in fields.one(table, "texts", dict, {}).items():
+    for name, text in table.texts.items():
         source = f"text {name!r}"
-        instance = parse_instance(group.problem, fields.typed(source, text, str), source, **read)
+        instance = parse_instance(group.problem, typed(source, text, str), source, **read)
         yield _Found(name, instance)
-    if "generate" in table:
-        yield from _generated(group)
-    elif "instance_seeds" in table:
+    if table.generate is not None:
+        yield from _generated(group, table.generate)
+    elif table.instance_seeds:
         raise InputError("instance_seeds needs generate")
 
 
@@ -173,17 +167,14 @@ def _files(entry: str, folder: Path, problem: str) -> list[Path]:
     raise InputError(f"there is no file at {path}")
 
 
-def _generated(group: Group) -> Iterator[_Found]:
+def _generated(group: Group, table: Table) -> Iterator[_Found]:
     generate = get_problem(group.problem).generate
-    table = fields.one(group.table, "generate", dict, {})
-    fields.check_keys(table, list(inspect.signature(generate).parameters)[1:], "generate parameter")
+    check_names("generate parameter", table, list(inspect.signature(generate).parameters)[1:])
     hints = get_type_hints(generate)
-    seeds = fields.many(group.table, "instance_seeds", int, [0])
-    fields.at_least("instance_seeds", 0, *seeds)
-    for given in fields.combinations(table):
-        parameters = {key: fields.typed(key, value, hints[key]) for key, value in given.items()}
-        for seed in seeds:
-            factors = ",".join([*fields.spell(given, fields.varied(table)), f"seed={seed}"])
-            with fields.inside(factors):
+    for given in combinations(table):
+        parameters = {key: typed(key, value, hints[key]) for key, value in given.items()}
+        for seed in group.instances.instance_seeds or [0]:
+            factors = ",".join([*spell(given, varied(table)), f"seed={seed}"])
+            with inside(factors):
                 instance = generate(seed, **parameters)
             yield _Found(f"{group.name}[{factors}]", instance, parameters)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.harness.suite.cases import Case
-from experiments.harness.suite.fields import inside
 from experiments.harness.suite.reading import Group, Suite
+from experiments.harness.suite.schema import inside
 from experiments.harness.suite.solvers import Configuration, Program
 from experiments.harness.suite.versions import solver_version
 
@@ -52,10 +52,10 @@ def make_plan(suite: Suite, cases: Iterable[Case]) -> Plan:
                 with inside(f"{suite.source.origin}: solver {solver.label!r}"):
                     versions[key] = solver_version(*key)
         settings[group.name] = {
-            "time_limit": group.time_limit,
-            "memory_limit_mb": group.memory_limit_mb,
-            "seeds": list(group.seeds),
-            "repeats": group.repeats,
+            "time_limit": group.settings.time_limit,
+            "memory_limit_mb": group.settings.memory_limit_mb,
+            "seeds": list(group.settings.seeds),
+            "repeats": group.settings.repeats,
             "solvers": {
                 solver.label: _definition(solver, versions[group.problem, solver.program])
                 for solver in group.solvers
@@ -78,9 +78,9 @@ def _definition(solver: Configuration, version: str) -> dict[str, Any]:
 
 def _runs(group: Group, cases: list[Case], definitions: dict[str, Any]) -> Iterator[Run]:
     """Solvers take turns on each instance, and take turns to go first, so drift hits all alike."""
-    limits = group.time_limit, group.memory_limit_mb
-    for repeat in range(1, group.repeats + 1):
-        trials = ((case, seed) for case in cases for seed in group.seeds)
+    limits = group.settings.time_limit, group.settings.memory_limit_mb
+    for repeat in range(1, group.settings.repeats + 1):
+        trials = ((case, seed) for case in cases for seed in group.settings.seeds)
         for turn, (case, seed) in enumerate(trials, repeat - 1):
             first = turn % len(group.solvers)
             for solver in group.solvers[first:] + group.solvers[:first]:

@@ -6,22 +6,22 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.harness.suite import fields
-from experiments.harness.suite.fields import Table
+from experiments.harness.suite.schema import (
+    Heading,
+    Instances,
+    Settings,
+    Table,
+    Top,
+    checked,
+    inside,
+)
 from experiments.harness.suite.solvers import Catalogue, Configuration
-from problems.budget import DEFAULT_MEMORY_MB
-from problems.errors import InputError, unknown_name
+from problems.errors import InputError, check_names, unknown_name
 from problems.problem import PROBLEM_NAMES
 from problems.text import decode, read_bytes
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "suites"
-DEFAULT_SOLVERS = ("compiled", "cpsat")
-DEFAULT_TIME_LIMIT = 10.0
-
-_SETTINGS = ("solvers", "time_limit", "memory_limit_mb", "threads", "seeds", "repeats")
 _SOURCES = ("files", "texts", "dataset", "generate")
-_TOP_KEYS = ("name", "description", "solver", "group", *_SETTINGS)
-_GROUP_KEYS = ("name", "problem", "only", "instance_seeds", "read", "expected")
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,9 @@ class Source:
 class Group:
     name: str
     problem: str
-    table: Table  # says where its instances come from
+    instances: Instances
     solvers: tuple[Configuration, ...]
-    time_limit: float
-    memory_limit_mb: int
-    seeds: tuple[int, ...]
-    repeats: int
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -75,28 +72,30 @@ def find_source(target: str | Path, overrides: Table) -> Source:
 
 def parse_suite(source: Source, default_name: str) -> Suite:
     try:
-        top = tomllib.loads(source.text)
-        fields.check_keys(top, _TOP_KEYS)
-        catalogue = Catalogue(fields.one(top, "solver", dict, {}), source.folders)
-        named = [*fields.many(top, "solvers", str), *source.overrides.get("solvers", ())]
-        for name in named:
+        whole, overrides = tomllib.loads(source.text), source.overrides
+        top = checked(whole, Top, Settings)
+        catalogue = Catalogue(top.solver, source.folders)
+        for name in (*_solver_names(whole), *overrides.get("solvers", ())):
             catalogue.check_name(name)
         remarks: list[str] = []
         groups = []
-        for name, table in _chosen_groups(top, source.overrides).items():
-            with fields.inside(f"group {name!r}"):
-                groups.append(_group(name, table, top, source.overrides, catalogue, remarks))
-        if "solvers" not in source.overrides:
-            remarks += (f"{name} does not run: solvers does not list it" for name in _unlisted(top))
-        if not any(group.solvers for group in groups):
-            raise InputError("; ".join(["there is nothing to run", *dict.fromkeys(remarks)]))
-        return Suite(
-            source,
-            fields.one(top, "name", str, default_name),
-            fields.one(top, "description", str, ""),
-            tuple(group for group in groups if group.solvers),
-            tuple(dict.fromkeys(remarks)),
-        )
+        for name, table in _chosen_groups(top, overrides).items():
+            with inside(f"group {name!r}"):
+                given = {**whole, **table, **overrides}
+                given.pop("groups", None)
+                settings = checked(given, Settings, Top, Heading, Instances)
+                if solvers := _solvers(table, settings, overrides, catalogue, remarks):
+                    instances = checked(table, Instances, Heading, Settings)
+                    groups.append(Group(name, table["problem"], instances, solvers, settings))
+        if "solvers" not in overrides:
+            listed = {name for table in top.group for name in _solver_names(whole | table)}
+            unlisted = (name for name in top.solver if name not in listed)
+            remarks += (f"{name} does not run: solvers does not list it" for name in unlisted)
+        remarks = list(dict.fromkeys(remarks))
+        if not groups:
+            raise InputError("; ".join(["there is nothing to run", *remarks]))
+        name = default_name if top.name is None else top.name
+        return Suite(source, name, top.description, tuple(groups), tuple(remarks))
     except tomllib.TOMLDecodeError as error:
         cause = f"a suite is a TOML file, and this is not valid TOML: {error}"
         raise InputError(cause, source=source.origin) from None
@@ -104,11 +103,8 @@ def parse_suite(source: Source, default_name: str) -> Suite:
         raise error.within(source.origin) from None
 
 
-def _unlisted(top: Table) -> list[str]:
-    """The solvers that have a table, but that no group names."""
-    lists = (fields.many({**top, **t}, "solvers", str, DEFAULT_SOLVERS) for t in top["group"])
-    listed = {name for names in lists for name in names}
-    return [name for name in top.get("solver", {}) if name not in listed]
+def _solver_names(table: Table) -> tuple[str, ...]:
+    return checked({key: table[key] for key in table.keys() & {"solvers"}}, Settings).solvers
 
 
 def _is_sop(path: Path) -> bool:
@@ -127,46 +123,32 @@ def _source_of_files(path: Path, overrides: Table) -> Source:
     return Source(text, str(path), (str(Path.cwd()),), overrides)
 
 
-def _chosen_groups(top: Table, overrides: Table) -> dict[str, Table]:
-    if not isinstance(top.get("group"), list):
+def _chosen_groups(top: Top, overrides: Table) -> dict[str, Table]:
+    if not isinstance(top.group, list):
         raise InputError("a suite needs at least one [[group]], with double brackets")
     tables: dict[str, Table] = {}
-    for number, table in enumerate(top["group"], 1):
-        with fields.inside(f"group {number}"):
-            fields.check_keys(
-                fields.typed("it", table, dict), (*_GROUP_KEYS, *_SOURCES, *_SETTINGS)
-            )
-            if "problem" not in table:
+    for number, table in enumerate(top.group, 1):
+        with inside(f"group {number}"):
+            heading = checked(table, Heading, Instances, Settings)
+            if not heading.problem:
                 raise InputError(f"it needs a problem: {', '.join(PROBLEM_NAMES)}")
-            if (problem := fields.typed("problem", table["problem"], str)) not in PROBLEM_NAMES:
-                raise unknown_name("problem", problem, PROBLEM_NAMES)
+            check_names("problem", [heading.problem], PROBLEM_NAMES)
             if not any(key in table for key in _SOURCES):
                 raise InputError(f"it needs instances: give one of {', '.join(_SOURCES)}")
-            if (name := fields.one(table, "name", str, problem)) in tables:
+            if (name := table.get("name", heading.problem)) in tables:
                 raise InputError(f"another group is called {name!r}; give this one its own name")
             tables[name] = table
     chosen = overrides.get("groups", tables)
-    fields.check_keys(chosen, tables, "group")
+    check_names("group", chosen, tables)
     return {name: table for name, table in tables.items() if name in chosen}
 
 
-def _group(
-    name: str, table: Table, top: Table, overrides: Table, catalogue: Catalogue, remarks: list[str]
-) -> Group:
-    settings, problem = {**top, **table, **overrides}, table["problem"]
-    time_limit = fields.one(settings, "time_limit", float, DEFAULT_TIME_LIMIT)
-    memory = fields.one(settings, "memory_limit_mb", int, DEFAULT_MEMORY_MB)
-    threads = fields.many(settings, "threads", int, [1])
-    seeds = fields.many(settings, "seeds", int, [0])
-    repeats = fields.one(settings, "repeats", int, 1)
-    fields.at_least("time_limit", 0.001, time_limit)
-    fields.at_least("memory_limit_mb", 1, memory)
-    fields.at_least("threads", 1, *threads)
-    fields.at_least("seeds", 0, *seeds)
-    fields.at_least("repeats", 1, repeats)
-
+def _solvers(
+    table: Table, settings: Settings, overrides: Table, catalogue: Catalogue, remarks: list[str]
+) -> tuple[Configuration, ...]:
+    problem, forced = table["problem"], "threads" in overrides
     solvers: list[Configuration] = []
-    for solver in fields.many(settings, "solvers", str, DEFAULT_SOLVERS):
+    for solver in settings.solvers:
         if (program := catalogue.program(solver, problem)) is None:
             if "solvers" in table and "solvers" not in overrides:
                 raise InputError(f"the solver {solver!r} does not solve {problem}")
@@ -174,8 +156,8 @@ def _group(
         elif module := catalogue.missing_module(solver):
             remarks.append(f"{solver} is left out, because {module} is not installed")
         else:
-            solvers += catalogue.configurations(solver, program, threads, "threads" in overrides)
+            solvers += catalogue.configurations(solver, problem, program, settings.threads, forced)
     for label, count in Counter(solver.label for solver in solvers).items():
         if count > 1:
             raise InputError(f"{count} solvers get the label {label!r}; rename one, or a factor")
-    return Group(name, problem, table, tuple(solvers), time_limit, memory, seeds, repeats)
+    return tuple(solvers)
