@@ -14,7 +14,7 @@ from experiments.solving.registry import load_for_one_run
 from experiments.solving.saving import require_writable_folder
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.errors import CheckError, InputError
-from problems.problem import PROBLEM_NAMES
+from problems.problem import get_problem, problem_of
 from problems.reading import parse_instance, read_instance
 from problems.result import Result, Solution, plain
 from problems.text import decode, read_bytes
@@ -49,18 +49,17 @@ def read(
     target: _Path | None = None,
     lit: str | None = None,
     exit: str | None = None,
+    **options: Any,
 ) -> Any:
     """The instance in a file ("-" is standard input) or in `text`, or InputError.
 
-    `torus`, `target` (a file) and `lit` apply to lights, and `exit` to escape.
+    The other keywords are the problem's read options, as `cpdp solve --help` lists them.
     """
-    given = {
-        "torus": torus or None,
-        "target": target and _text_of(target),
-        "lit": lit,
-        "exit": exit,
-    }
+    given = {"torus": torus or None, "target": target, "lit": lit, "exit": exit, **options}
     options = {name: value for name, value in given.items() if value is not None}
+    for name, option in get_problem(problem).read_options.items():
+        if option.is_file and options.get(name):
+            options[name] = _text_of(options[name])
     if not isinstance(text, str | bytes | None):
         raise InputError(f"text= takes a file's content, not a {type(text).__name__}")
     if path is None and text is not None:
@@ -95,20 +94,9 @@ def check(instance: Any, solution: Result | Solution | _Path) -> int | None:
 
     A path names a file in any form that `cpdp check` reads.
     """
-    from experiments.solving import submissions
+    from experiments.solving.submissions import check_claim
 
-    problem = _problem_of(instance)
-    if isinstance(solution, str | PathLike):
-        path = fspath(solution)
-        try:
-            submission = submissions.from_bytes(problem, instance, read_bytes(path))
-            return submissions.check_submission(problem, instance, submission)
-        except InputError as error:
-            raise error.within("standard input" if path == "-" else path) from None
-    fields = vars(solution) if isinstance(solution, Result) else solution
-    if not isinstance(fields, dict):
-        raise InputError(f"a solution is a Result, a dict or a path, not a {type(fields).__name__}")
-    return submissions.check_submission(problem, instance, submissions.from_object(problem, fields))
+    return check_claim(_problem_of(instance), instance, solution)
 
 
 def run(
@@ -202,7 +190,6 @@ def _text_of(path: _Path) -> str:
 
 
 def _problem_of(instance: Any) -> str:
-    for name in PROBLEM_NAMES:
-        if type(instance).__module__ == f"problems.{name}.instance":
-            return name
+    if problem := problem_of(instance):
+        return problem.name
     raise InputError(f"a {type(instance).__name__} is not an instance; get one from read()")

@@ -1,16 +1,42 @@
-"""The one interface through which runners and reports see a problem."""
+"""The one interface through which the harness, crosscheck and the commands see a problem."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from importlib.util import find_spec
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from problems.errors import unknown_name
-from problems.result import Solution
+from problems.errors import InputError, unknown_name
+from problems.result import Result, Solution
+from problems.solutions import Claim, Line
 
 PROBLEM_NAMES = ("panels", "ordering", "lights", "escape")
+PLAIN_SUFFIX = ".txt"
 
 Instance = TypeVar("Instance")
+
+_PARTS = {
+    "write": "writer of instance files",
+    "generate": "generator",
+    "cases": "cases for crosschecks",
+    "read_solution": "plain-text form of solutions; give the solution as a JSON object",
+}
+
+
+class ReadOption(NamedTuple):
+    """A keyword of `parse`, which is also a flag, a keyword of `api.read` and a key in suites."""
+
+    help: str
+    value: str | None = None  # its placeholder in the help; None makes the option a switch
+
+    @property
+    def is_file(self) -> bool:
+        """Whether users name a file, whose text `parse` gets."""
+        return self.value == "FILE"
+
+
+def _absent(*_: Any, **__: Any) -> Any:
+    raise NotImplementedError("call Problem.require before using an optional part")
 
 
 @dataclass(frozen=True)
@@ -18,18 +44,47 @@ class Problem(Generic[Instance]):
     """A problem's formats and rules. Each subpackage exports one as `PROBLEM`."""
 
     name: str
-    no_solution: str  # what the judge expects when there is none
-    # (text: bytes, **read options) -> instance, or InputError. `problems.text.decode` made the
-    # text: it is UTF-8, and "\n" ends its lines.
-    parse: Callable[..., Instance]
-    write: Callable[[Instance], str]  # the judge's format
+    parse: Callable[..., Instance]  # (text, **read options), or InputError; "\n" ends the lines
     check: Callable[[Instance, Solution], int]  # the objective, or CheckError
-    generate: Callable[..., Instance]  # (seed, *, named parameters with defaults)
-    features: Callable[[Instance], Mapping[str, float]]  # cheap measures; "size" is always one
-    read_options: tuple[str, ...] = ()
+    _: KW_ONLY
+
+    # Instances
+    instance_types: tuple[type, ...] = ()  # by which the API knows an instance's problem
+    parses_bytes: bool = False  # `parse` takes UTF-8, which spares a large file a copy
+    read_options: Mapping[str, ReadOption] = field(default_factory=dict)
+    write: Callable[[Instance], str] = _absent  # the judge's format
     # The JSON read options under which `write`'s text means the same instance.
     options_of: Callable[[Instance], Mapping[str, Any]] = lambda _: {}
+    suffix: str = PLAIN_SUFFIX  # any other tells `cpdp run` the problem of a file
+    # (the start of a text without its size line, the symbols in it): does it look like ours?
+    recognise: Callable[[bytes, set[int]], bool] = lambda _, __: False
+
+    # Answers
+    no_solution: str = "-1"  # what the judge expects when there is none
+    read_solution: Callable[[Instance, list[Line]], Claim] = _absent  # from plain text
     check_certificate: Callable[[Instance, Solution], None] | None = None
+    is_certificate: Callable[[Solution], bool] = lambda _: False  # for a bare JSON object
+    remarks: Callable[[Result], Iterable[str]] = lambda _: ()  # for `cpdp solve` to add
+
+    # Experiments and crosschecks
+    generate: Callable[..., Instance] = _absent  # (seed, *, named parameters with defaults)
+    features: Callable[[Instance], Mapping[str, float]] = lambda _: {}  # cheap; first, "size"
+    known_key: Callable[[Instance], str] = lambda _: ""  # in the table of published values
+    cases: str = ""  # the module with the functions of `problems.cases.Cases`, loaded on use
+    judge_arguments: tuple[str, ...] = ()  # the file's JSON keys, if the judge calls a function
+
+    def has(self, part: str) -> bool:
+        return getattr(self, part) not in (_absent, "", None)
+
+    def require(self, *parts: str) -> None:
+        """Raise InputError unless the problem has these optional parts."""
+        for part in parts:
+            if not self.has(part):
+                raise InputError(f"{self.name} has no {_PARTS[part]}")
+
+    def suffix_for(self, text: bytes) -> str:
+        """The customary ending of a file that holds this instance text."""
+        return ".json" if text.startswith(b"{") else self.suffix
 
 
 def get_problem(name: str) -> Problem[Any]:
@@ -38,3 +93,17 @@ def get_problem(name: str) -> Problem[Any]:
         raise unknown_name("problem", name, PROBLEM_NAMES)
     problem: Problem[Any] = import_module(f"problems.{name}").PROBLEM
     return problem
+
+
+def all_problems() -> list[Problem[Any]]:
+    return [get_problem(name) for name in PROBLEM_NAMES]
+
+
+def problem_of(instance: Any) -> Problem[Any] | None:
+    return next((p for p in all_problems() if type(instance) in p.instance_types), None)
+
+
+def module_exists(name: str) -> bool:
+    """For the parts that higher layers file under a problem's name. The module is not loaded."""
+    package = name.rpartition(".")[0]
+    return (not package or module_exists(package)) and find_spec(name) is not None

@@ -19,7 +19,7 @@ def parse_instance(problem: str, data: bytes | str, source: str = "input", **opt
         raw = data.encode(errors="replace") if isinstance(data, str) else data
         text = decode(raw)
         try:
-            return definition.parse(text, **options)
+            return definition.parse(text if definition.parses_bytes else text.decode(), **options)
         except InputError:
             refuse_other_problem(text, problem)
             raise

@@ -99,6 +99,7 @@ def words(text):
 def test_signatures(name):
     positional, by_keyword = SIGNATURES[name]
     parameters = inspect.signature(getattr(api, name)).parameters
+    parameters = {key: p for key, p in parameters.items() if p.kind is not p.VAR_KEYWORD}
     leading = list(parameters.values())[: len(positional)]
     assert [(p.name, p.default) for p in leading] == list(positional.items())
     assert all(p.kind is p.POSITIONAL_OR_KEYWORD for p in leading)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from experiments.cli.common import BAD_INPUT, CLOSED_PIPE, remark
+from experiments.cli.common import BAD_INPUT, CLOSED_PIPE, PROBLEMS, remark
 from problems.errors import InputError
 
 # name: how its arguments are parsed, where that is not the default
@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    app.callback()(_cpdp)
+    app.callback(epilog=f"The problems are {PROBLEMS}.")(_cpdp)
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Only help and misspellings need every command; building the others delays each start.
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
@@ -62,8 +62,6 @@ def _cpdp(
     ] = False,
 ) -> None:
     """CP-SAT against handwritten exact algorithms, with every answer checked.
-
-    The problems are panels, ordering, lights and escape.
 
     Exit status: 0 success, 1 a failed check or a contradiction, 2 bad input or usage, 3 no proof
     within the limits.

@@ -1,15 +1,17 @@
 """`cpdp check`: verify anyone's solution by the problem's rules."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from experiments import api
 from experiments.cli import common
+from experiments.solving.submissions import check_claim
 from problems.errors import CheckError, InputError
 
 
+@common.with_read_options
 def check(
     problem: common.ProblemName,
     instance: Annotated[str, typer.Argument(metavar="INSTANCE", help="The instance's file.")],
@@ -21,26 +23,21 @@ def check(
             "Either file may be - for standard input.",
         ),
     ],
-    torus: common.Torus = False,
-    target: common.Target = None,
-    lit: common.Lit = None,
-    exit: common.Exit = None,
+    **options: Any,
 ) -> None:
     """Verify a solution and its claimed objective, or a certificate that there is no solution.
 
     The first broken rule is named, and the exit status is then 1. Whether a valid solution is the
     best is a question for `cpdp solve`.
     """
-    if solution == "-" and "-" in (instance, target):
-        raise InputError("only one file can come from standard input")
     try:
-        given = common.read_given_instance(problem, instance, torus, target, lit, exit)
+        given = common.read_given_instance(problem, instance, options, solution)
     except InputError as error:
         if error.source == instance and error.line and _is_instance(problem, solution):
             raise InputError(f"{error}. The files look swapped: the instance comes first") from None
         raise
     try:
-        objective = api.check(given, solution)
+        objective = check_claim(problem, given, solution)
     except CheckError as error:
         print(f"invalid: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None

@@ -1,6 +1,8 @@
 """Exit statuses, and the arguments that several commands share."""
 
+import inspect
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -8,27 +10,13 @@ import typer
 
 from experiments import api
 from problems.errors import InputError
-from problems.problem import get_problem
+from problems.problem import PROBLEM_NAMES, all_problems, get_problem
 
 FAILED_CHECK, BAD_INPUT, NOT_PROVED = 1, 2, 3
 CLOSED_PIPE = 141  # what a shell reports for a process that SIGPIPE ended
 
-ProblemName = Annotated[
-    str, typer.Argument(metavar="PROBLEM", help="panels, ordering, lights or escape.")
-]
-Torus = Annotated[bool, typer.Option("--torus", help="lights: opposite edges are neighbours.")]
-Target = Annotated[
-    str | None,
-    typer.Option("--target", metavar="FILE", help="lights: the pattern to reach, not all off."),
-]
-Lit = Annotated[
-    str | None,
-    typer.Option("--lit", metavar="SYMBOL", help="lights: the symbol of a lit cell in the file."),
-]
-Exit = Annotated[
-    str | None,
-    typer.Option("--exit", metavar="den|border", help="escape: where the walker gets out."),
-]
+PROBLEMS = ", ".join(PROBLEM_NAMES)
+ProblemName = Annotated[str, typer.Argument(metavar="PROBLEM", help=f"One of {PROBLEMS}.")]
 
 
 def remark(text: str) -> None:
@@ -38,17 +26,32 @@ def remark(text: str) -> None:
             print(text, file=sys.stderr, flush=True)
 
 
-def read_given_instance(
-    problem: str, file: str, torus: bool, target: str | None, lit: str | None, exit: str | None
-) -> Any:
-    """The instance that a command's FILE and reading options describe."""
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer a flag for each problem's read options, in place of the command's `**options`."""
+    signature, problems = inspect.signature(command), all_problems()
+    *parameters, _ = signature.parameters.values()
+    for name, option in {n: o for p in problems for n, o in p.read_options.items()}.items():
+        owners = ", ".join(problem.name for problem in problems if name in problem.read_options)
+        flag = typer.Option(
+            "--" + name.replace("_", "-"), metavar=option.value, help=f"{owners}: {option.help}"
+        )
+        kind = Annotated[str | None, flag] if option.value else Annotated[bool | None, flag]
+        parameters.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        )
+    vars(command)["__signature__"] = signature.replace(parameters=parameters)
+    return command
+
+
+def read_given_instance(problem: str, file: str, options: dict[str, Any], *others: str) -> Any:
+    """The instance that FILE and the read options describe. `others` are files yet to be read."""
     applicable = get_problem(problem).read_options
-    given = {"torus": torus or None, "target": target, "lit": lit, "exit": exit}
-    for name, value in given.items():
-        if value is not None and name not in applicable:
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in applicable:
             raise InputError(f"--{name} does not apply to {problem}")
-    if file == target == "-":
-        raise InputError("the instance and the target cannot both come from standard input")
+    if [file, *others, *(given[name] for name in given if applicable[name].is_file)].count("-") > 1:
+        raise InputError("only one file can come from standard input")
     if file == "-" and sys.stdin is not None and sys.stdin.isatty():
         remark(f"Reading the {problem} instance from standard input; end it with Ctrl-D.")
-    return api.read(problem, file, torus=torus, target=target, lit=lit, exit=exit)
+    return api.read(problem, file, **given)

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from experiments.cli.common import remark
+from experiments.cli.common import PROBLEMS, remark
 from experiments.solving.one_run import MAX_SEED, require_whole
 from experiments.solving.saving import (
-    instance_suffix,
     reading_flags,
     refuse_to_overwrite,
     write_file,
@@ -29,7 +28,7 @@ def generate(
         list[str] | None,
         typer.Argument(
             metavar="PROBLEM --PARAMETER VALUE",
-            help="panels, ordering, lights or escape, then parameters of its generator.",
+            help=f"One of {PROBLEMS}, then parameters of its generator.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The seed of the first instance.")] = 0,
@@ -52,8 +51,9 @@ def generate(
         print(context.get_help(), *(_describe(get_problem(n)) for n in chosen), sep="\n\n")
         return
     if not name or name.startswith("-"):
-        raise InputError(f"name the problem first: {', '.join(PROBLEM_NAMES)}")
+        raise InputError(f"name the problem first: {PROBLEMS}")
     problem = get_problem(name)
+    problem.require("generate", "write")
     parameters = _parse_parameters(problem, given)
     require_whole("--count", count, 1, _MAX_COUNT)
     require_whole("--seed", seed, 0, MAX_SEED - count + 1)
@@ -65,7 +65,7 @@ def generate(
     if out is None or out == "-":
         sys.stdout.write(text)
     else:
-        paths = _paths(name, out, range(seed, seed + count), instance_suffix(name, text))
+        paths = _paths(name, out, range(seed, seed + count), problem.suffix_for(text.encode()))
         if not force:
             refuse_to_overwrite(paths)
         for offset, path in enumerate(paths):
@@ -101,6 +101,8 @@ def _kind(parameter: inspect.Parameter) -> type:
 
 
 def _describe(problem: Problem[Any]) -> str:
+    if not problem.has("generate"):
+        return f"{problem.name} has no generator."
     summary = (inspect.getdoc(problem.generate) or "").replace("\n\n", "\n").splitlines()
     lines = [f"Parameters of {problem.name}:", *(f"  {line}" for line in summary), ""]
     for option, parameter in _parameters(problem).items():

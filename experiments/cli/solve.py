@@ -29,6 +29,7 @@ _WHY_NOT_PROVED = {
 _LONGEST_CERTIFICATE = 400  # characters worth putting on a terminal
 
 
+@common.with_read_options
 def solve(
     problem: common.ProblemName,
     file: Annotated[
@@ -59,26 +60,26 @@ def solve(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a picture, as .svg or .png.")
     ] = None,
-    torus: common.Torus = False,
-    target: common.Target = None,
-    lit: common.Lit = None,
-    exit: common.Exit = None,
+    **options: Any,
 ) -> None:
     """Solve one instance, check the solution and print the answer.
 
     A proved answer is the one line that the judge expects. After a limit or Ctrl-C, the best
     solution and the bound are printed instead, and the exit status is 3.
     """
-    no_solution = get_problem(problem).no_solution
+    rules = get_problem(problem)
     limits = Limits(time_limit, threads, seed, memory_limit)
     require_solver(problem, solver)
+    if show or plot is not None:
+        pictures.require_picture(problem)
     if plot is not None:
         pictures.require_plot_path(plot)
-    instance = common.read_given_instance(problem, file, torus, target, lit, exit)
+    instance = common.read_given_instance(problem, file, options)
 
     result = _watched_solve(problem, instance, solver, limits)
-    print(result_json(problem, result) if as_json else _as_text(result, no_solution), flush=True)
-    for line in _remarks(result):
+    answer = result_json(problem, result) if as_json else _as_text(result, rules.no_solution)
+    print(answer, flush=True)
+    for line in (*_remarks(result), *rules.remarks(result)):
         remark(line)
     if show:
         pictures.show(problem, instance, result)
@@ -121,14 +122,4 @@ def _remarks(result: Result) -> list[str]:
         text = json.dumps(plain(result.certificate))
         shown = text if len(text) <= _LONGEST_CERTIFICATE else "--json prints it"
         lines.append(f"certificate, checked: {shown}")
-    if (nullity := result.details.get("nullity")) is not None:
-        lines.append(f"nullity {nullity}{_solution_count(result, nullity)}")
     return lines
-
-
-def _solution_count(result: Result, nullity: int) -> str:
-    if result.objective is None:
-        return ""
-    if nullity == 0:
-        return ": the solution is unique"
-    return f": {2**nullity:,} solutions" if nullity < 40 else f": 2^{nullity} solutions"

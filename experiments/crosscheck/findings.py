@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from experiments.solving.saving import instance_suffix, reading_flags, result_json, write_file
+from experiments.solving.saving import reading_flags, result_json, write_file
 from problems.problem import get_problem
 from problems.result import plain
 
@@ -45,7 +45,9 @@ class Counterexample(AssertionError):
         self.text = rules.write(ruling.instance)
         self.expected = ruling.best
         self.minimal = minimal
-        self._ruling, self._options = ruling, dict(rules.options_of(ruling.instance))
+        self._ruling, self._flags = ruling, dict(rules.options_of(ruling.instance))
+        in_files = [name for name in self._flags if rules.read_options[name].is_file]
+        self._texts = {name: self._flags.pop(name) for name in in_files}
         shrunk = "shrunk" if minimal else "shrunk only in part, for lack of time"
         parts = [
             f"{self.kind.capitalize()}: {self.culprit} {ruling.fault.account}.",
@@ -63,9 +65,8 @@ class Counterexample(AssertionError):
 
     def save(self, folder: str | Path = ".") -> list[Path]:
         """Write the instance, and beside it the right answer, under names that are still free."""
-        files = {instance_suffix(self.problem, self.text): self.text}
-        if "target" in self._options:
-            files[".target.txt"] = self._options["target"]
+        files = {get_problem(self.problem).suffix_for(self.text.encode()): self.text}
+        files |= {f".{name}.txt": text for name, text in self._texts.items()}
         if self.expected:
             files[".answer.json"] = result_json(self.problem, self.expected) + "\n"
         for number in count(1):
@@ -78,10 +79,8 @@ class Counterexample(AssertionError):
         return paths
 
     def _rules_in_force(self) -> list[str]:
-        options = dict(self._options)
-        target = options.pop("target", None)
-        lines = [f"Read it with {reading_flags(options)}."] if options else []
-        return [*lines, "Its --target:", _block(target)] if target else lines
+        lines = [f"Read it with {reading_flags(self._flags)}."] if self._flags else []
+        return lines + [f"Its --{name}:\n{_block(text)}" for name, text in self._texts.items()]
 
     def _right_answer(self, no_solution: str) -> list[str]:
         best = self.expected

@@ -18,6 +18,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from experiments.harness.execution.external import parse_answer, run_command, split_command
 from problems.errors import InputError
+from problems.problem import get_problem
 
 Program: TypeAlias = str | PathLike[str] | Sequence[str] | Callable[..., object]
 Kind: TypeAlias = Literal["wrong answer", "crash", "time-out", "garbage", "invalid solution"]
@@ -96,17 +97,13 @@ def _ask_function(
 
 
 def _taking_text(problem: str, function: Callable[..., object]) -> Callable[[str], object]:
-    """The function itself, or for the panels contest's signature, one that unpacks the file."""
+    """The function itself, or for the judge's signature, one that unpacks the file."""
     if _accepts(function, 1):
         return function
-    if problem == "panels" and _accepts(function, 4):
-
-        def unpacking(text: str) -> object:
-            plant = json.loads(text)
-            return function(plant["h"], plant["grid"], plant["panels"], plant["seqs"])
-
-        return unpacking
-    other = ", or (h, grid, panels, seqs)" if problem == "panels" else ""
+    keys = get_problem(problem).judge_arguments
+    if keys and _accepts(function, len(keys)):
+        return lambda text: function(*map(json.loads(text).get, keys))
+    other = f", or ({', '.join(keys)})" if keys else ""
     raise InputError(f"the function must take the text of an instance file{other}")
 
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from experiments.crosscheck.cases import Cases, cases_of, instances
 from experiments.crosscheck.findings import Agreement, Counterexample
 from experiments.crosscheck.programs import Program, asker
 from experiments.crosscheck.referee import PROGRAM, Referee, Ruling
 from experiments.solving.one_run import Limits, require_seconds, require_whole
 from experiments.solving.registry import load_solver, require_solver, solver_names
+from problems.cases import Cases, cases_of, instances
 from problems.errors import InputError
 from problems.problem import get_problem
 
@@ -33,11 +33,10 @@ def crosscheck(
     tell: Callable[[str], None] = lambda news: None,
 ) -> Agreement:
     """What agreed, or Counterexample. `tell` hears of progress; Ctrl-C cuts a phase short."""
-    get_problem(problem)
+    family = cases_of(problem)
     require_whole("the number of cases", cases, 1, 10**9)
     require_seconds("the time to search", seconds)
     referee = _referee(problem, program, solvers, Limits(time_limit, 1, seed))
-    family = cases_of(problem)
     any_rules = beyond_judge and program is None
     stream = _distinct(problem, instances(family, seed, beyond_judge, any_rules))
 

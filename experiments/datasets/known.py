@@ -1,13 +1,11 @@
 """Published bounds, found by an instance's content: a file's name proves nothing."""
 
 import csv
-import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from problems.lights.instance import Board
-from problems.ordering.instance import Ordering
+from problems.problem import problem_of
 
 
 class Known(NamedTuple):
@@ -18,16 +16,8 @@ class Known(NamedTuple):
 
 
 def known_value(instance: Any) -> Known:
-    return _table().get(content_key(instance), Known())
-
-
-def content_key(instance: Any) -> str:
-    """The instance's key in `known_values.csv`; empty if it is of no kind listed there."""
-    if isinstance(instance, Ordering):
-        return hashlib.sha256(instance.matrix.astype("<i8", copy=False).data).hexdigest()[:32]
-    if isinstance(instance, Board) and not instance.torus and instance.changes.all():
-        return "all-on {} x {}".format(*instance.shape)
-    return ""
+    problem = problem_of(instance)
+    return _table().get(problem.known_key(instance), Known()) if problem else Known()
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Pictures of a result. Each problem's module has `show` for a terminal and `plot` for a file."""
+"""Pictures of a result. The module of a problem's name has `show` (terminal) and `plot` (file)."""
 
 import io
 from importlib import import_module
@@ -7,6 +7,7 @@ from typing import Any
 
 from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
+from problems.problem import module_exists
 from problems.result import Result
 
 _MAKER = "cpdp solve --plot"
@@ -15,6 +16,11 @@ _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": _MAKER},
 }
 _DOTS_PER_INCH = 150
+
+
+def require_picture(problem: str) -> None:
+    if not module_exists(f"{__name__}.{problem}"):
+        raise InputError(f"{problem} has no picture")
 
 
 def show(problem: str, instance: Any, result: Result) -> None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
 from problems.budget import Budget
 from problems.errors import InputError, unknown_name
-from problems.problem import PROBLEM_NAMES
+from problems.problem import PROBLEM_NAMES, module_exists
 from problems.result import Result
 from solver_core.params import Params
 
@@ -54,8 +53,8 @@ def load_solver(problem: str, name: str) -> Solver:
 
 def load_for_one_run(problem: str, name: str, instance: Any) -> Solver:
     """As `load_solver`, but `auto` skips Numba where loading it costs more than it saves."""
-    if name == "auto":
-        quick = import_module(f"dp_baseline.{problem}.quick")
+    if name == "auto" and module_exists(module := f"dp_baseline.{problem}.quick"):
+        quick = import_module(module)
         if quick.fits(instance):
             solver: Solver = quick.solve
             return solver
@@ -67,7 +66,7 @@ def params_of(problem: str, name: str) -> type[Params]:
     require_solver(problem, name)
     for place in _SOLVERS[name].params:
         module, _, kind = place.format(problem).partition(":")
-        if find_spec(module):
+        if module_exists(module):
             found: type[Params] = getattr(import_module(module), kind)
             return found
     return Params
@@ -94,4 +93,4 @@ def module_name(problem: str, name: str) -> str:
 
 def _has(problem: str, name: str) -> bool:
     known = problem in PROBLEM_NAMES and name in _SOLVERS
-    return known and find_spec(_SOLVERS[name].module.format(problem)) is not None
+    return known and module_exists(_SOLVERS[name].module.format(problem))

@@ -12,11 +12,6 @@ from problems.result import Result
 _EXISTS = "the file exists; --force replaces it"
 
 
-def instance_suffix(problem: str, text: str) -> str:
-    """The customary ending for a file that holds this text."""
-    return ".json" if text.startswith("{") else ".sop" if problem == "ordering" else ".txt"
-
-
 def reading_flags(options: Mapping[str, Any]) -> str:
     """The command-line spelling of a problem's read options."""
     return " ".join(

@@ -4,7 +4,8 @@ from problems.escape.checker import check
 from problems.escape.generator import generate
 from problems.escape.instance import DEN, ROCK, SPRING, Terrain
 from problems.escape.reader import parse, write
-from problems.problem import Problem
+from problems.escape.solutions import read_solution
+from problems.problem import Problem, ReadOption
 
 
 def features(terrain: Terrain) -> dict[str, float]:
@@ -17,14 +18,23 @@ def features(terrain: Terrain) -> dict[str, float]:
     }
 
 
+def recognise(text: bytes, symbols: set[int]) -> bool:
+    return symbols <= set(b".X*SD") and bool(symbols & set(b"SD"))
+
+
 PROBLEM = Problem(
     "escape",
-    "KAKTUS",
     parse,
-    write,
     check,
-    generate,
-    features,
-    read_options=("exit",),
+    parses_bytes=True,
+    write=write,
+    recognise=recognise,
+    read_solution=read_solution,
+    generate=generate,
+    features=features,
+    cases=f"{__name__}.cases",
+    instance_types=(Terrain,),
+    no_solution="KAKTUS",
+    read_options={"exit": ReadOption("where the walker gets out.", "den|border")},
     options_of=lambda terrain: {} if terrain.exit == "den" else {"exit": terrain.exit},
 )

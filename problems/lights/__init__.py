@@ -1,21 +1,64 @@
 """Lights Out: the fewest presses that take the lights to a target."""
 
+import re
+from collections.abc import Iterator
+
 from problems.lights.checker import check, check_certificate
 from problems.lights.generator import generate
-from problems.lights.instance import Puzzle, features
+from problems.lights.instance import Board, Puzzle, Wiring, features
 from problems.lights.reader import parse
+from problems.lights.solutions import read_solution
 from problems.lights.writer import options_of, write
-from problems.problem import Problem
+from problems.problem import Problem, ReadOption
+from problems.result import Result
 
-PROBLEM: Problem[Puzzle] = Problem(
-    name="lights",
-    no_solution="-1",
-    parse=parse,
+_MOST_DOUBLINGS_SPELLED_OUT = 39  # a larger count of solutions reads better as a power
+
+
+def recognise(text: bytes, symbols: set[int]) -> bool:
+    if symbols <= set(b"01"):
+        return len(symbols) == 2 or bool(re.search(rb"\d[ \t,;]+\d", text))
+    return symbols <= set(b"O#_") or bool(re.search(rb'"(switches|lights)"\s*:', text))
+
+
+def remarks(result: Result) -> Iterator[str]:
+    if (nullity := result.details.get("nullity")) is None:
+        return
+    if result.objective is None:
+        yield f"nullity {nullity}"
+    elif nullity == 0:
+        yield "nullity 0: the solution is unique"
+    else:
+        count = f"{2**nullity:,}" if nullity <= _MOST_DOUBLINGS_SPELLED_OUT else f"2^{nullity}"
+        yield f"nullity {nullity}: {count} solutions"
+
+
+def known_key(puzzle: Puzzle) -> str:
+    if isinstance(puzzle, Board) and not puzzle.torus and puzzle.changes.all():
+        return "all-on {} x {}".format(*puzzle.shape)
+    return ""
+
+
+PROBLEM = Problem(
+    "lights",
+    parse,
+    check,
+    parses_bytes=True,
     write=write,
-    check=check,
+    recognise=recognise,
+    read_solution=read_solution,
     generate=generate,
     features=features,
-    read_options=("torus", "target", "lit"),
+    cases=f"{__name__}.cases",
+    instance_types=(Board, Wiring),
+    read_options={
+        "torus": ReadOption("opposite edges are neighbours."),
+        "target": ReadOption("the pattern to reach, not all off.", "FILE"),
+        "lit": ReadOption("the symbol of a lit cell in the file.", "SYMBOL"),
+    },
     options_of=options_of,
     check_certificate=check_certificate,
+    is_certificate=lambda claim: "presses" not in claim and isinstance(claim.get("lights"), list),
+    remarks=remarks,
+    known_key=known_key,
 )

@@ -1,5 +1,8 @@
 """The sequential ordering problem: the cheapest path through all nodes, under precedences."""
 
+import hashlib
+import re
+
 import numpy as np
 
 from problems.ordering.checker import check
@@ -7,6 +10,7 @@ from problems.ordering.generator import generate
 from problems.ordering.instance import Ordering
 from problems.ordering.precedence import closure, cycle, stated
 from problems.ordering.reader import parse, write
+from problems.ordering.solutions import read_solution
 from problems.problem import Problem
 
 
@@ -18,4 +22,29 @@ def features(instance: Ordering) -> dict[str, float]:
     return {"size": instance.size, "density": fixed / max(inner * (inner - 1) // 2, 1)}
 
 
-PROBLEM = Problem("ordering", "-1", parse, write, check, generate, features)
+def recognise(text: bytes, symbols: set[int]) -> bool:
+    """Zeros and ones alone are more likely a board than a matrix of costs."""
+    if symbols <= set(b"0123456789-") and not symbols <= set(b"01"):
+        return bool(re.search(rb"\d[ \t,;]+-?\d", text))
+    return bool(re.search(rb"(?i)EDGE_WEIGHT_SECTION|TYPE\s*:\s*SOP", text))
+
+
+def known_key(instance: Ordering) -> str:
+    return hashlib.sha256(instance.matrix.astype("<i8", copy=False).data).hexdigest()[:32]
+
+
+PROBLEM = Problem(
+    "ordering",
+    parse,
+    check,
+    parses_bytes=True,
+    write=write,
+    recognise=recognise,
+    read_solution=read_solution,
+    generate=generate,
+    features=features,
+    cases=f"{__name__}.cases",
+    instance_types=(Ordering,),
+    suffix=".sop",
+    known_key=known_key,
+)

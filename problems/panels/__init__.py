@@ -1,9 +1,12 @@
 """Restore a power plant: activate every panel, in a safe order, in the least time."""
 
+import re
+
 from problems.panels.checker import check
 from problems.panels.generator import generate
 from problems.panels.instance import Plant
 from problems.panels.reader import parse, write
+from problems.panels.solutions import read_solution
 from problems.problem import Problem
 
 
@@ -19,4 +22,21 @@ def features(plant: Plant) -> dict[str, float]:
     }
 
 
-PROBLEM = Problem("panels", "-1", parse, write, check, generate, features)
+def recognise(text: bytes, symbols: set[int]) -> bool:
+    return bool(re.search(rb"""\b(grid|seqs)["']?\s*[:=\t]|^\s*\d+\s+\[\s*["'][.#@]""", text))
+
+
+PROBLEM = Problem(
+    "panels",
+    parse,
+    check,
+    parses_bytes=True,
+    write=write,
+    recognise=recognise,
+    read_solution=read_solution,
+    generate=generate,
+    features=features,
+    cases=f"{__name__}.cases",
+    instance_types=(Plant,),
+    judge_arguments=("h", "grid", "panels", "seqs"),
+)

@@ -7,8 +7,8 @@ import pytest
 
 from experiments import api
 from experiments.crosscheck import referee
-from experiments.crosscheck.cases import cases_of, instances
 from experiments.solving.registry import load_for_one_run
+from problems.cases import cases_of, instances
 from problems.problem import PROBLEM_NAMES, get_problem
 from problems.reading import parse_instance
 from problems.result import infeasible, unsupported

@@ -36,7 +36,8 @@ def load(problem: str, program: Program) -> registry.Solver:
     if program.kind == "built-in":
         solver = registry.load_solver(problem, program.words[0])
         # A library's first call sets things up, which is no part of any one instance's cost.
-        solver(get_problem(problem).generate(0), Budget(_WARM_UP_SECONDS))
+        if (rules := get_problem(problem)).has("generate"):
+            solver(rules.generate(0), Budget(_WARM_UP_SECONDS))
         return solver
     sys.path[:0] = [folder for folder in program.folders if folder not in sys.path]
     module, _, path = program.words[0].partition(":")

@@ -1,4 +1,4 @@
-"""What each problem's module provides, and the order in which its instances are tried."""
+"""What a problem provides for crosschecks, and the order in which its instances are tried."""
 
 import random
 from bisect import bisect_left
@@ -7,6 +7,7 @@ from importlib import import_module
 from itertools import count
 from typing import Any, Protocol, TypeVar, cast
 
+from problems.problem import get_problem
 from problems.result import Solution
 
 Item = TypeVar("Item")
@@ -16,7 +17,7 @@ _FIRST_EXTREME, _EXTREME_EVERY = 20, 10
 
 
 class Cases(Protocol):
-    """The functions of `experiments.crosscheck.<problem>`. `beyond` lifts the judge's limits."""
+    """The functions of the module `Problem.cases`. `beyond` lifts the judge's limits."""
 
     def corners(self, beyond: bool) -> Iterator[Any]:
         """The fixed, degenerate instances."""
@@ -38,7 +39,9 @@ class Cases(Protocol):
 
 
 def cases_of(problem: str) -> Cases:
-    return cast(Cases, import_module(f"{__package__}.{problem}"))
+    rules = get_problem(problem)
+    rules.require("cases", "write")
+    return cast(Cases, import_module(rules.cases))
 
 
 def instances(cases: Cases, seed: int, beyond: bool, any_rules: bool) -> Iterator[Any]:

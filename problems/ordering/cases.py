@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from experiments.crosscheck.cases import chunks, remainders, scaled
+from problems.cases import chunks, remainders, scaled
 from problems.ordering.instance import BEFORE, Ordering
 from problems.result import Solution
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, product
 from typing import Any
 
-from experiments.crosscheck.cases import chunks, nearest_kept, remainders, scaled
+from problems.cases import chunks, nearest_kept, remainders, scaled
 from problems.errors import InputError
 from problems.panels.instance import CORRIDOR, ELEVATOR, WALL, Plant
 from problems.result import Solution

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.crosscheck.cases import chunks, nearest_kept, remainders, scaled
+from problems.cases import chunks, nearest_kept, remainders, scaled
 from problems.escape.generator import generate
 from problems.escape.instance import DEN, OPEN, ROCK, SPRING, START, Terrain
 from problems.result import Solution

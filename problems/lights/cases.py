@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from experiments.crosscheck.cases import chunks, remainders, scaled
+from problems.cases import chunks, remainders, scaled
 from problems.lights.checker import toggled_by
 from problems.lights.generator import generate
 from problems.lights.instance import Bits, Board, Puzzle, Wiring
