@@ -14,7 +14,7 @@ from experiments.solving.registry import load_for_one_run
 from experiments.solving.saving import require_writable_folder
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.errors import CheckError, InputError
-from problems.problem import get_problem, problem_of
+from problems.problem import all_problems, get_problem
 from problems.reading import parse_instance, read_instance
 from problems.result import Result, Solution, plain
 from problems.text import decode, read_bytes
@@ -190,6 +190,7 @@ def _text_of(path: _Path) -> str:
 
 
 def _problem_of(instance: Any) -> str:
-    if problem := problem_of(instance):
-        return problem.name
+    for problem in all_problems():
+        if isinstance(instance, problem.instance_types):
+            return problem.name
     raise InputError(f"a {type(instance).__name__} is not an instance; get one from read()")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from problems.errors import InputError, unknown_name
@@ -68,7 +69,7 @@ class Problem(Generic[Instance]):
 
     # Experiments and crosschecks
     generate: Callable[..., Instance] = _absent  # (seed, *, named parameters with defaults)
-    features: Callable[[Instance], Mapping[str, float]] = lambda _: {}  # cheap; first, "size"
+    features: Callable[[Instance], Mapping[str, float]] = lambda _: {}  # cheap ones, as "size"
     known_key: Callable[[Instance], str] = lambda _: ""  # in the table of published values
     cases: str = ""  # the module with the functions of `problems.cases.Cases`, loaded on use
     judge_arguments: tuple[str, ...] = ()  # the file's JSON keys, if the judge calls a function
@@ -86,6 +87,12 @@ class Problem(Generic[Instance]):
         """The customary ending of a file that holds this instance text."""
         return ".json" if text.startswith(b"{") else self.suffix
 
+    def own_files(self, path: Path) -> list[Path]:
+        """This file, or those in this folder, if their suffix is this problem's alone."""
+        files = path.glob("[!.]*") if path.is_dir() else [path]
+        endings = () if self.suffix == PLAIN_SUFFIX else (self.suffix, f"{self.suffix}.gz")
+        return [file for file in files if file.name.lower().endswith(endings) and file.is_file()]
+
 
 def get_problem(name: str) -> Problem[Any]:
     """The problem of this name, imported on first use."""
@@ -97,10 +104,6 @@ def get_problem(name: str) -> Problem[Any]:
 
 def all_problems() -> list[Problem[Any]]:
     return [get_problem(name) for name in PROBLEM_NAMES]
-
-
-def problem_of(instance: Any) -> Problem[Any] | None:
-    return next((p for p in all_problems() if type(instance) in p.instance_types), None)
 
 
 def module_exists(name: str) -> bool:

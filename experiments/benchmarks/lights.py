@@ -56,6 +56,6 @@ def _solve_all_on(size: int, time_limit: float, repeats: int = 1) -> Result:
     result = measure(
         "lights", board, load_solver("lights", "compiled"), repeats, _THREADS, time_limit
     )
-    if (published := known_value(board).upper) is not None:
+    if (published := known_value("lights", board).upper) is not None:
         require_agreement(result, optimal(published, None))
     return result

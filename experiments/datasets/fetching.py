@@ -14,6 +14,7 @@ _TIMEOUT_SECONDS = 30
 
 
 class DataSet(NamedTuple):
+    problem: str
     credit: str
     url: str
     remark: str = ""
@@ -21,11 +22,13 @@ class DataSet(NamedTuple):
 
 DATA_SETS = {
     "tsplib": DataSet(
+        "ordering",
         "TSPLIB's sequential ordering instances (Reinelt; Ascheuer, Escudero)",
         "https://raw.githubusercontent.com/xgillard/ddo/"
         "3b39798874b66ac965a0ce915c6f21f562ebaa6e/resources/sop/",
     ),
     "soplib": DataSet(
+        "ordering",
         "SOPLIB (Montemanni, Smith, Gambardella)",
         "https://raw.githubusercontent.com/rod409/SOP/"
         "f2b6021ad86e07d1084cc47f4e11e84922642377/soplib/",

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from problems.problem import problem_of
+from problems.problem import get_problem
 
 
 class Known(NamedTuple):
@@ -15,9 +15,8 @@ class Known(NamedTuple):
     source: str = ""
 
 
-def known_value(instance: Any) -> Known:
-    problem = problem_of(instance)
-    return _table().get(problem.known_key(instance), Known()) if problem else Known()
+def known_value(problem: str, instance: Any) -> Known:
+    return _table().get(get_problem(problem).known_key(instance), Known())
 
 
 @cache

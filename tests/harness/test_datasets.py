@@ -30,7 +30,7 @@ def served(tmp_path, monkeypatch):
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
     ) as server:
         url = f"http://127.0.0.1:{server.server_port}/"
-        monkeypatch.setattr(fetching, "DATA_SETS", {"tiny": fetching.DataSet("a test", url)})
+        monkeypatch.setitem(fetching.DATA_SETS, "tiny", fetching.DataSet("ordering", "a test", url))
         monkeypatch.setattr(fetching, "checksums", lambda name: sums)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield folder
@@ -81,21 +81,23 @@ def test_checksums_and_known_values_match_the_public_files(shared, start, name, 
     files = fetching.fetched_files(name)
     assert len(files) == count
     for file in files:
-        known = known_value(read_instance("ordering", file))
+        known = known_value("ordering", read_instance("ordering", file))
         assert (known.lower, known.upper) == table[file.stem]
         assert known.source
 
 
 def test_an_altered_instance_has_no_known_value(shared):
     matrix = read_instance("ordering", shared / "sop/tsplib/ESC07.sop").matrix.copy()
-    assert known_value(Ordering(matrix)).upper == 2125
+    assert known_value("ordering", Ordering(matrix)).upper == 2125
     matrix[1, 2] += 1
-    assert known_value(Ordering(matrix)) == Known()
+    assert known_value("ordering", Ordering(matrix)) == Known()
 
 
 def test_only_plain_all_on_squares_have_the_published_minimum():
     board = "OOOO\n" * 4
-    assert known_value(parse_instance("lights", board)) == Known(4, 4, source="OEIS A075464")
+    assert known_value("lights", parse_instance("lights", board)) == Known(
+        4, 4, source="OEIS A075464"
+    )
     for other in (board.replace("O", "#", 1), board.replace("O", "_", 1), board + "OOOO\n"):
-        assert known_value(parse_instance("lights", other)) == Known()
-    assert known_value(parse_instance("lights", board, torus=True)) == Known()
+        assert known_value("lights", parse_instance("lights", other)) == Known()
+    assert known_value("lights", parse_instance("lights", board, torus=True)) == Known()

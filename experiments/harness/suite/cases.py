@@ -12,14 +12,15 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
 
-from experiments.datasets.fetching import fetched_files
+from experiments.datasets.fetching import DATA_SETS, fetched_files
 from experiments.datasets.known import Known, known_value
 from experiments.harness.suite.factors import combinations, spell, varied
-from experiments.harness.suite.reading import Group, Suite, sop_files
+from experiments.harness.suite.reading import Group, Suite
 from experiments.harness.suite.schema import Table, inside, typed
 from problems.errors import InputError, check_names
 from problems.problem import get_problem
-from problems.reading import parse_instance, read_instance
+from problems.reading import parse_instance
+from problems.text import decode, read_bytes
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class _Found(NamedTuple):
     name: str
     instance: Any
     parameters: Table | None = None  # the generator's
+    given: bytes = b""  # the user's own text, which stands in for a writer's
 
 
 def collect_cases(suite: Suite) -> tuple[list[Case], dict[str, bytes]]:
@@ -78,7 +80,7 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
             if (identity := (case.digest, str(found.parameters))) in generated:
                 continue
             generated.add(identity)
-        known = known_value(found.instance)
+        known = known_value(group.problem, found.instance)
         if case.name in expected:
             known = _expected(case.name, expected[case.name])
         yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
@@ -89,11 +91,13 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
 
 def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
     problem = get_problem(group.problem)
-    text, read = problem.write(found.instance).encode(), dict(problem.options_of(found.instance))
+    if problem.has("write"):
+        text, read = problem.write(found.instance).encode(), {**problem.options_of(found.instance)}
+    else:
+        text, read = decode(found.given), group.instances.read
     digest = _digest(group.problem, read, text)
     safe = re.sub(r"[^A-Za-z0-9.=-]+", "_", found.name)[:80].strip("._-")
-    suffix = ".sop" if group.problem == "ordering" else ".json" if text[:1] == b"{" else ".txt"
-    file = f"instances/{safe}-{digest[:8]}{suffix}"
+    file = f"instances/{safe}-{digest[:8]}{problem.suffix_for(text)}"
 
     parameters = found.parameters or {}
     factors = varied(group.instances.generate or {}) if parameters else []
@@ -129,22 +133,25 @@ def _expected(name: str, value: Any) -> Known:
 
 def _instances(group: Group, folder: Path) -> Iterator[_Found]:
     table, read = group.instances, group.instances.read
-    check_names("read option", read, get_problem(group.problem).read_options)
+    options = get_problem(group.problem).read_options
+    check_names("read option", read, options)
     for key, value in read.items():
-        typed(key, value, bool if key == "torus" else str)
+        typed(key, value, str if options[key].value else bool)
     files = [file for entry in table.files for file in _files(entry, folder, group.problem)]
     if table.dataset is not None:
-        if group.problem != "ordering":
-            raise InputError(f"the data sets hold ordering instances, not {group.problem}")
+        check_names("data set", [table.dataset], DATA_SETS)
+        if (held := DATA_SETS[table.dataset].problem) != group.problem:
+            raise InputError(f"{table.dataset} holds {held} instances, not {group.problem}")
         files += fetched_files(table.dataset)
     for file in dict.fromkeys(files):
         name = Path(file.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
         if any(fnmatchcase(name, pattern) for pattern in table.only):
-            yield _Found(name, read_instance(group.problem, file, **read))
+            data = read_bytes(file)
+            yield _Found(name, parse_instance(group.problem, data, str(file), **read), given=data)
     for name, text in table.texts.items():
         source = f"text {name!r}"
         instance = parse_instance(group.problem, typed(source, text, str), source, **read)
-        yield _Found(name, instance)
+        yield _Found(name, instance, given=text.encode())
     if table.generate is not None:
         yield from _generated(group, table.generate)
     elif table.instance_seeds:
@@ -156,7 +163,7 @@ def _files(entry: str, folder: Path, problem: str) -> list[Path]:
     path = folder / pattern
     found: Iterable[Path]
     if path.is_dir():
-        found = (problem == "ordering" and sop_files(path)) or path.glob("[!.]*")
+        found = get_problem(problem).own_files(path) or path.glob("[!.]*")
     elif path.exists():
         return [path]
     else:
@@ -168,6 +175,7 @@ def _files(entry: str, folder: Path, problem: str) -> list[Path]:
 
 
 def _generated(group: Group, table: Table) -> Iterator[_Found]:
+    get_problem(group.problem).require("generate", "write")
     generate = get_problem(group.problem).generate
     check_names("generate parameter", table, list(inspect.signature(generate).parameters)[1:])
     hints = get_type_hints(generate)

@@ -4,6 +4,7 @@ import json
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from experiments.harness.suite.schema import (
@@ -17,7 +18,7 @@ from experiments.harness.suite.schema import (
 )
 from experiments.harness.suite.solvers import Catalogue, Configuration
 from problems.errors import InputError, check_names, unknown_name
-from problems.problem import PROBLEM_NAMES
+from problems.problem import PLAIN_SUFFIX, PROBLEM_NAMES, all_problems
 from problems.text import decode, read_bytes
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "suites"
@@ -53,17 +54,16 @@ class Suite:
 
 
 def find_source(target: str | Path, overrides: Table) -> Source:
-    """The suite meant by a built-in name, a TOML file, a .sop file or a folder of them."""
+    """The suite meant by a built-in name, a TOML file, an instance file or a folder of them."""
     path = Path(target)
     built_in = {file.stem: file for file in BUILT_IN.glob("*.toml")}
-    if path.is_dir() and sop_files(path):
-        return _source_of_files(path, overrides)
+    if owners := [problem.name for problem in all_problems() if problem.own_files(path)]:
+        return _source_of_files(path, owners, overrides)
     if str(target) in built_in and not path.is_file():
         path = built_in[str(target)]
     elif path.is_dir():
-        raise InputError("the folder holds neither .sop files nor results", source=str(path))
-    elif _is_sop(path) and path.exists():
-        return _source_of_files(path, overrides)
+        suffixes = ", ".join(p.suffix for p in all_problems() if p.suffix != PLAIN_SUFFIX)
+        raise InputError(f"the folder holds neither {suffixes} files nor results", source=str(path))
     elif not path.exists() and len(path.parts) == 1 and not path.suffix:
         raise unknown_name("suite", str(target), built_in)
     folders = tuple(dict.fromkeys([str(path.resolve().parent), str(Path.cwd())]))
@@ -107,19 +107,13 @@ def _solver_names(table: Table) -> tuple[str, ...]:
     return checked({key: table[key] for key in table.keys() & {"solvers"}}, Settings).solvers
 
 
-def _is_sop(path: Path) -> bool:
-    return path.name.lower().endswith((".sop", ".sop.gz"))
-
-
-def sop_files(folder: Path) -> list[Path]:
-    return [file for file in folder.glob("[!.]*") if _is_sop(file) and file.is_file()]
-
-
-def _source_of_files(path: Path, overrides: Table) -> Source:
-    whole = path.resolve()
-    name = whole.name if path.is_dir() else whole.name.removesuffix(".gz")[: -len(".sop")]
-    name, file = (json.dumps(text, ensure_ascii=False) for text in (name, str(whole)))
-    text = f'name = {name}\n\n[[group]]\nname = {name}\nproblem = "ordering"\nfiles = [{file}]\n'
+def _source_of_files(path: Path, problems: list[str], overrides: Table) -> Source:
+    whole, quote = path.resolve(), partial(json.dumps, ensure_ascii=False)
+    name = whole.name if path.is_dir() else Path(whole.name.removesuffix(".gz")).stem
+    text = f"name = {quote(name)}\n"
+    for problem in problems:
+        text += f"\n[[group]]\nname = {quote(problem if problems[1:] else name)}\n"
+        text += f'problem = "{problem}"\nfiles = [{quote(str(whole))}]\n'
     return Source(text, str(path), (str(Path.cwd()),), overrides)
 
 

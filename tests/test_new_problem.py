@@ -1,0 +1,93 @@
+"""A problem with only the required parts, added to a copy of the source as the docs describe."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from experiments import api
+
+ROOT = Path(__file__).resolve().parents[1]
+PROBLEM = """
+from problems.errors import CheckError
+from problems.problem import Problem, ReadOption
+
+def parse(text, more=""):
+    return tuple(map(int, f"{text} {more}".split()))
+
+def check(numbers, solution):
+    if solution["pick"] not in numbers:
+        raise CheckError("it is not one of the numbers")
+    return solution["pick"]
+
+PROBLEM = Problem(name="least", parse=parse, check=check)
+"""
+WITH_AN_OPTION = """
+PROBLEM = Problem("longer", parse, check, read_options={"more": ReadOption("Numbers.", "FILE")})
+"""
+SOLVER = """
+from problems.result import optimal
+
+def solve(numbers, budget):
+    return optimal(min(numbers), {"pick": min(numbers)})
+"""
+FILES = {
+    "problems/least/__init__.py": PROBLEM,
+    "problems/longer/__init__.py": PROBLEM + WITH_AN_OPTION,
+    "dp_baseline/least/__init__.py": "",
+    "dp_baseline/least/reference.py": SOLVER,
+    "numbers.txt": "7 3 5\n",
+    "pick.txt": "2\n",
+    "two.json": '{"pick": 2}',
+    "files.toml": 'solvers = ["reference"]\n[[group]]\nproblem = "least"\nfiles = ["numbers.txt"]',
+    "sweep.toml": 'solvers = ["reference"]\n[[group]]\nproblem = "least"\ngenerate = {}',
+}
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    root = tmp_path_factory.mktemp("tree")
+    for package in ("problems", "solver_core", "dp_baseline", "cp_models", "experiments"):
+        shutil.copytree(ROOT / package, root / package, ignore=shutil.ignore_patterns("*.nb?"))
+    for name, text in FILES.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text)
+    registry = root / "problems/problem.py"
+    registry.write_text(registry.read_text().replace("NAMES = (", 'NAMES = ("least", "longer", '))
+    return root
+
+
+def cpdp(tree, words):
+    command = [sys.executable, "-c", "from experiments.cli import main; main()", *words.split()]
+    done = subprocess.run(command, cwd=tree, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "output"),
+    [
+        ("solve least numbers.txt --solver reference", 0, "3\n"),
+        ("check least numbers.txt two.json", 1, "invalid: it is not one of the numbers"),
+        ("check longer numbers.txt two.json --more pick.txt", 0, "valid: objective 2"),
+        ("check least numbers.txt two.json --more pick.txt", 2, "--more does not apply to least"),
+        ("check least numbers.txt pick.txt", 2, "least has no plain-text form of solutions"),
+        ("solve least numbers.txt", 2, "unknown least solver 'auto'"),
+        ("solve least numbers.txt --solver reference --show", 2, "least has no picture"),
+        ("generate least", 2, "least has no generator"),
+        ("generate --help", 0, "least has no generator"),
+        ("run sweep.toml --dry-run", 2, "least has no generator"),
+        ("crosscheck least", 2, "least has no cases for crosschecks"),
+    ],
+)
+def test_a_command_works_or_names_the_missing_part(tree, words, status, output):
+    ended, printed = cpdp(tree, words)
+    assert (ended, output in printed) == (status, True), printed
+
+
+def test_an_experiment_is_run_checked_and_reported(tree):
+    status, printed = cpdp(tree, "run files.toml --out results")
+    assert status == 0, printed
+    assert list(api.load(tree / "results")["objective"]) == [3]
+    assert "least" in (tree / "results/report.md").read_text()
