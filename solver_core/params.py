@@ -4,7 +4,6 @@ A field that is itself a `Params` is a group: its field `rounds` is the option `
 its field `enabled` is the option `group`.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -29,7 +28,7 @@ class Option(NamedTuple):
         kind = type(self.default)
         if type(value) is not kind and (kind, type(value)) != (float, int):
             raise InputError(f"option {name!r} takes a value like {self.default!r}, not {value!r}")
-        if math.isnan(value) or not self.least <= value <= self.most:
+        if not self.least <= value <= self.most:  # also true of NaN
             limits = f"from {self.least:g} to {self.most:g}"
             raise InputError(f"option {name!r} must be {limits}, not {value!r}")
 
