@@ -12,7 +12,7 @@ from problems.result import Result, Solution, unsupported
 Cell: TypeAlias = tuple[int, int]
 Step: TypeAlias = tuple[Cell, Cell]
 
-MAX_CELLS = 1 << 16
+MAX_CELLS = 1 << 16  # a larger model is slow even to build
 _BYTES_PER_CELL = 40_000  # about what CP-SAT needs for a cell's variables and constraints
 
 

@@ -12,6 +12,7 @@ from ortools.sat.python import cp_model
 
 from cp_models.adapter import solve_model
 from cp_models.escape.graph import Cell, Graph, Step, conclude, too_large
+from cp_models.escape.params import StrongParams
 from problems.budget import Budget
 from problems.escape.instance import Terrain
 from problems.result import Result, Solution
@@ -31,13 +32,15 @@ _total = cp_model.LinearExpr.sum
 
 
 def solve(terrain: Terrain, budget: Budget) -> Result:
+    params = StrongParams.of(budget.options)
     if refusal := too_large(terrain, budget):
         return refusal
     graph, model = Graph(terrain), cp_model.CpModel()
     flood = _flood_times(graph)
     row, column = graph.start
     # Even with no rock in the way, the walker would reach the other cells too late.
-    cells = {c: None for c in graph.land if abs(c[0] - row) + abs(c[1] - column) < flood[c]}
+    in_time = (c for c in graph.land if abs(c[0] - row) + abs(c[1] - column) < flood[c])
+    cells = dict.fromkeys(in_time if params.pruning else graph.land)
 
     step: dict[Step, cp_model.IntVar] = {}
     for cell in cells:
@@ -63,7 +66,8 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
         doorstep = next(cell for cell, taken in leave.items() if values[taken.index])
         return graph.follow((s for s, taken in step.items() if values[taken.index]), doorstep)
 
-    return conclude(solve_model(model, budget, decode, _PARAMETERS), terrain, budget)
+    ending = solve_model(model, budget, decode, _PARAMETERS if params.tuned else {})
+    return conclude(ending, terrain, budget)
 
 
 def _flood_times(graph: Graph) -> dict[Cell, int]:

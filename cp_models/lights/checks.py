@@ -13,9 +13,6 @@ from solver_core.lights.parts import Part, bits_of
 
 Check: TypeAlias = frozenset[int]
 
-_MAX_TERMS_FOR_TRIPLES = 1000
-_MAX_PLACES_FOR_LIGHTS = 5000
-
 
 def defining_checks(part: Part, basis: list[int], terms: Iterable[int]) -> Iterator[Check]:
     """Each of `terms` as a sum of the terms of `basis`, which must be independent and span it."""
@@ -26,9 +23,9 @@ def defining_checks(part: Part, basis: list[int], terms: Iterable[int]) -> Itera
         yield frozenset([term, *(term_at[position] for position in bits_of(form & ~1))])
 
 
-def triples(part: Part) -> Iterator[Check]:
+def triples(part: Part, max_terms: int) -> Iterator[Check]:
     """Every check of three terms."""
-    if len(part.forms) <= _MAX_TERMS_FOR_TRIPLES:
+    if len(part.forms) <= max_terms:
         term_of = {form >> 1: term for term, form in enumerate(part.forms)}
         for (one, a), (other, b) in combinations(term_of.items(), 2):
             if one ^ other in term_of:
@@ -38,14 +35,14 @@ def triples(part: Part) -> Iterator[Check]:
 class LightChecks:
     """The equations of the lights themselves, which are short where elimination's are long."""
 
-    def __init__(self, coset: Coset) -> None:
-        self._coset = coset
+    def __init__(self, coset: Coset, max_places: int) -> None:
+        self._coset, self._max_places = coset, max_places
 
     @cached_property
     def _equations(self) -> dict[int, list[set[int]]]:
         """Each as the keys of its terms, filed under the least of them."""
         coset = self._coset
-        if count_places(coset.puzzle) > _MAX_PLACES_FOR_LIGHTS:
+        if count_places(coset.puzzle) > self._max_places:
             return {}
         wiring = as_wiring(coset.puzzle)
         lights: list[set[int]] = [set() for _ in range(wiring.lights)]

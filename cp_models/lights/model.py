@@ -15,15 +15,15 @@ from solver_core.lights.lattices import independent
 from solver_core.lights.parts import Part, is_coordinate
 from solver_core.lights.symmetry import Symmetry
 
-_MAX_SPELT_OUT = 5  # a check of n terms takes 2^(n - 1) clauses
-_MAX_KEY_BITS = 20
-
 
 class PartModel:
     """Variables go into `model`; `cost` is what to minimise. Raises HaltedError on the budget."""
 
-    def __init__(self, model: cp_model.CpModel, part: Part, budget: Budget, facets: bool) -> None:
-        self._model, self._part, self._budget, self._facets = model, part, budget, facets
+    def __init__(
+        self, model: cp_model.CpModel, part: Part, budget: Budget, clause_terms: int, key_bits: int
+    ) -> None:
+        self._model, self._part, self._budget = model, part, budget
+        self._clause_terms, self._key_bits = clause_terms, key_bits
         self._checks: set[Check] = set()
         self._paid = [model.new_bool_var("") for _ in part.forms]
         self._terms = range(len(part.forms))
@@ -46,7 +46,7 @@ class PartModel:
             self._checks.add(check)
             paid = [self._paid[term] for term in sorted(check)]
             parity = reduce(xor, (self._part.forms[term] for term in check))
-            if not self._facets or len(paid) > _MAX_SPELT_OUT:
+            if len(paid) > self._clause_terms:
                 self._model.add_bool_xor(paid if parity else [*paid, True])
                 continue
             for wrong in product((0, 1), repeat=len(paid)):
@@ -105,7 +105,7 @@ class PartModel:
         self, basis: list[int], symmetry: Symmetry
     ) -> cp_model.BoundedLinearExpression | bool:
         """Read as a binary number, the basis is no greater here than at the mirrored point."""
-        digits = list(enumerate(reversed(basis[:_MAX_KEY_BITS])))
+        digits = list(enumerate(reversed(basis[: self._key_bits])))
         return sum(2**i * (self._paid[t] - self._paid[symmetry[t]]) for i, t in digits) <= 0
 
     def _both(self, one: cp_model.IntVar, other: cp_model.IntVar) -> cp_model.IntVar:

@@ -1,7 +1,7 @@
 """CP-SAT on the null space that elimination leaves, one independent part at a time."""
 
-from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -9,25 +9,14 @@ from ortools.sat.python import cp_model
 from cp_models.adapter import Ending, solve_model
 from cp_models.lights.checks import LightChecks, triples
 from cp_models.lights.model import PartModel
+from cp_models.lights.params import StrongParams
 from problems.budget import Budget, Progress
-from problems.lights.instance import Board, Puzzle
+from problems.lights.instance import Puzzle
 from problems.result import Result, Solution, Stopped, TracePoint
 from solver_core.lights.elimination import HaltedError, poll
-from solver_core.lights.lattices import lattices
+from solver_core.lights.lattices import branching_lattices
 from solver_core.lights.reduction import Ledger, solve_reduced
 from solver_core.lights.symmetry import Symmetries
-
-OPTIONS = {
-    "components": True,  # a model for each independent part
-    "short_checks": True,  # redundant checks of few terms, as clauses
-    "lattices": True,  # branch first on a sub-lattice that holds its share of the score
-    "symmetry": True,  # one solution of each set of mirror images
-    "tuned": True,  # our parameters, not CP-SAT's defaults
-}
-
-_MAX_MODEL_SIZE = 4_000_000  # terms times coordinates
-
-_TERMS_PER_COORDINATE = 6
 
 # With many terms to a coordinate, no relaxation comes near the optimum, so nodes must be cheap.
 _ENUMERATE: dict[str, Any] = {
@@ -44,24 +33,26 @@ _RELAX: dict[str, Any] = {
 }
 # But cores yield no good solution before the proof, so a run that has none ends with an LP search.
 _IMPROVE: dict[str, Any] = {"linearization_level": 2}
-_SHARE_FOR_CORES = 0.8
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
-    return solve_reduced(puzzle, budget, search_parts)
+    params = StrongParams.of(budget.options)
+    return solve_reduced(puzzle, budget, params.reduction, partial(search_parts, budget, params))
 
 
-def search_parts(ledger: Ledger, budget: Budget) -> Stopped | None:
+def search_parts(budget: Budget, params: StrongParams, ledger: Ledger) -> Stopped | None:
     """Smallest part first. Each may use its share of the time left; a second pass uses the rest."""
-    parts, modeller = ledger.coset.parts, _Modeller(ledger, {**OPTIONS, **budget.options})
+    parts, modeller = ledger.coset.parts, _Modeller(ledger, params)
     ledger.publish()
     endings: set[Ending] = set()
-    fitting = [i for i, p in enumerate(parts) if len(p.forms) * p.dimension <= _MAX_MODEL_SIZE]
+    fitting = [
+        i for i, p in enumerate(parts) if len(p.forms) * p.dimension <= params.max_model_size
+    ]
     for last_pass in (False, True):
         left = [index for index in fitting if not ledger.closed(index)]
-        groups = [[index] for index in left] if modeller.options["components"] else [left]
-        for done, group in enumerate(filter(None, groups)):
-            seconds = budget.remaining() / min(2, len(groups) - done)
+        groups = [[index] for index in left] if params.components else [left]
+        for group in filter(None, groups):
+            seconds = budget.remaining() * (1 if group is groups[-1] else params.part_share)
             try:
                 endings.add(modeller.solve(group, budget, seconds, last_pass))
             except HaltedError:
@@ -72,19 +63,19 @@ def search_parts(ledger: Ledger, budget: Budget) -> Stopped | None:
 
 
 class _Modeller:
-    def __init__(self, ledger: Ledger, options: Mapping[str, bool]) -> None:
-        self._ledger, self.options = ledger, options
+    def __init__(self, ledger: Ledger, params: StrongParams) -> None:
+        self._ledger, self._params = ledger, params
         self._symmetries = Symmetries(ledger.coset)
-        self._light_checks = LightChecks(ledger.coset)
+        self._light_checks = LightChecks(ledger.coset, params.short_checks.max_places)
 
     def solve(self, group: list[int], budget: Budget, seconds: float, last_pass: bool) -> Ending:
         """Solve these parts in one model, and keep the ledger up to date."""
         poll(budget)
-        ledger, started = self._ledger, budget.progress.elapsed()
+        ledger, params, started = self._ledger, self._params, budget.progress.elapsed()
         model = cp_model.CpModel()
         largest = ledger.coset.parts[group[-1]]
-        long = len(largest.forms) > _TERMS_PER_COORDINATE * largest.dimension
-        models = [self._add(model, index, budget, long) for index in group]
+        dense = len(largest.forms) > params.dense_ratio * largest.dimension
+        models = [self._add(model, index, budget, dense) for index in group]
         model.minimize(sum(part_model.cost for part_model in models))
         budget.progress.build_seconds += budget.progress.elapsed() - started
 
@@ -98,34 +89,34 @@ class _Modeller:
                 ledger.prove_together(group, point.bound)
             ledger.publish()
 
-        defaults = _parameters(long, budget.threads, last_pass) if self.options["tuned"] else {}
-        limit = min(seconds, budget.remaining()) * (_SHARE_FOR_CORES if defaults is _RELAX else 1)
+        defaults = _parameters(dense, budget.threads, last_pass) if params.tuned else {}
+        limit = min(seconds, budget.remaining()) * (params.core_share if defaults is _RELAX else 1)
         inner = replace(budget, time_limit=limit, progress=Progress(forward))
         return solve_model(model, inner, decode, defaults, abandon=budget.exhausted)
 
-    def _add(self, model: cp_model.CpModel, index: int, budget: Budget, long: bool) -> PartModel:
-        coset, options = self._ledger.coset, self.options
-        part, short_checks = coset.parts[index], options["short_checks"] and not long
-        part_model = PartModel(model, part, budget, facets=short_checks)
-        symmetries = self._symmetries.of(part) if options["symmetry"] else []
-        blocks = []
-        if long and options["lattices"] and isinstance(coset.puzzle, Board):
-            blocks = lattices(part, coset.puzzle.shape[1], part.dimension * 2 // 3)
-        if 1 < len(blocks) <= 4:
+    def _add(self, model: cp_model.CpModel, index: int, budget: Budget, dense: bool) -> PartModel:
+        coset, params = self._ledger.coset, self._params
+        part, short_checks = coset.parts[index], params.short_checks.enabled and not dense
+        clause_terms = params.short_checks.clause_terms if short_checks else 0
+        part_model = PartModel(model, part, budget, clause_terms, params.symmetry.key_bits)
+        symmetries = self._symmetries.of(part) if params.symmetry.enabled else []
+        if dense and (
+            blocks := branching_lattices(part, coset.width, part.dimension, params.lattices)
+        ):
             part_model.define_by_lattices(blocks, symmetries)
         else:
             part_model.define_by_one_basis(symmetries)
         if short_checks:
-            part_model.add_checks(triples(part))
+            part_model.add_checks(triples(part, params.short_checks.max_terms))
             part_model.add_checks(self._light_checks.of(part))
         return part_model
 
 
-def _parameters(long: bool, threads: int, last_pass: bool) -> dict[str, Any]:
+def _parameters(dense: bool, threads: int, last_pass: bool) -> dict[str, Any]:
     """Beside our search, further workers raise the bound and look for better solutions."""
     if threads == 1:
-        return _ENUMERATE if long else _IMPROVE if last_pass else _RELAX
-    if not long:
+        return _ENUMERATE if dense else _IMPROVE if last_pass else _RELAX
+    if not dense:
         return {
             "cp_model_presolve": False,
             "subsolvers": ["core", "max_lp"],

@@ -9,7 +9,7 @@ from problems.lights.wires import as_wiring, count_places
 from problems.lights.writer import pressing
 from problems.result import Result, Solution, infeasible, unsupported
 
-_MAX_PLACES = 40_000
+_MAX_PLACES = 40_000  # far beyond what it can solve, and slow even to build
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:

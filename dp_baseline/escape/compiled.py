@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dp_baseline.escape.params import CompiledParams
 from problems.budget import Budget
 from problems.escape.instance import DEN, OPEN, SPRING, Terrain
 from problems.escape.obstacles import no_escape
@@ -22,12 +23,12 @@ Array: TypeAlias = NDArray[Any]
 FREE, UP, LEFT, RIGHT, DOWN, BLOCKED, EXIT = 0, 1, 2, 3, 4, 5, 8
 
 _CELLS_BETWEEN_CLOCKS = 1 << 21
-_NARROW = 8
 _MAP = "Array(uint8, 2, 'C', readonly=True)"
 _index = np.uint64  # an unsigned index spares Numba's test for a negative one
 
 
 def solve(terrain: Terrain, budget: Budget) -> Result:
+    params = CompiledParams.of(budget.options)
     grid, width = terrain.grid, terrain.columns + 2
     size, memory = (terrain.rows + 2) * width, budget.memory_mb << 20
     if size > memory:
@@ -50,10 +51,12 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
         if minute and budget.exhausted():
             budget.progress.prove(minute + 1)
             return budget.result()
-        room = 4 * len(front) + (1 << 16)
+        room = 4 * len(front) + params.spare_room
         if size + 3 * 4 * min(room, size) > memory:
             return budget.result("memory")
-        front, wet, minutes, last = _advance(state, width, front, wet, room)
+        front, wet, minutes, last = _advance(
+            state, width, front, wet, room, params.narrow_front, params.passages
+        )
         minute += minutes
     if size + 8 * minute > memory:
         return budget.result("memory")
@@ -167,18 +170,25 @@ def _follow(state: Array, width: int, cell: Any) -> tuple[int, int]:
 
 @step
 def _play(
-    state: Array, width: int, front: Array, following: Array, wet: int, length: int
+    state: Array,
+    width: int,
+    front: Array,
+    following: Array,
+    wet: int,
+    length: int,
+    narrow: int,
+    passages: bool,
 ) -> tuple[int, int, int, int, bool]:
     """The loop of `_advance`. It also returns whether the two buffers have swapped roles."""
     minutes = work = last = 0
     swapped = False
     while wet < length and 4 * length < len(front) and work < _CELLS_BETWEEN_CLOCKS and not last:
-        if length == 1:  # the water has nowhere left to go
+        if length == 1 and passages:  # the water has nowhere left to go
             front[0], taken = _follow(state, width, np.int64(front[0]))
             minutes, work = minutes + taken, work + taken
         work += length
         walkers = front[wet:length]
-        if length > _NARROW:  # two copies, so that each is compiled for its own case
+        if length > narrow:  # two copies, so that each is compiled for its own case
             wet = _flood(state, width, front, wet, following, True)
             length, last = _walk(state, width, walkers, following, wet, True)
         else:
@@ -189,9 +199,9 @@ def _play(
     return wet, length, minutes, last, swapped
 
 
-@kernel("Tuple((uint32[::1], int64, int64, int64))(uint8[::1], int64, uint32[::1], int64, int64)")
+@kernel("Tuple((u4[::1], i8, i8, i8))(u1[::1], i8, u4[::1], i8, i8, i8, b1)")
 def _advance(
-    state: Array, width: int, start: Array, wet: int, room: int
+    state: Array, width: int, start: Array, wet: int, room: int, narrow: int, passages: bool
 ) -> tuple[Array, int, int, int]:
     """Play until the walker escapes or is cut off, the clock is due, or a front may outgrow `room`.
 
@@ -201,7 +211,9 @@ def _advance(
     front, following = np.empty(room, np.uint32), np.empty(room, np.uint32)
     for index in range(len(start)):
         front[index] = start[index]
-    wet, length, minutes, last, swapped = _play(state, width, front, following, wet, len(start))
+    wet, length, minutes, last, swapped = _play(
+        state, width, front, following, wet, len(start), narrow, passages
+    )
     return (following if swapped else front)[:length], wet, minutes, last
 
 

@@ -8,6 +8,7 @@ from problems.lights.wires import as_wiring, count_places
 from problems.lights.writer import pressing
 from problems.result import Result, infeasible, optimal, unsupported
 
+# Beyond these, plain Python has no prospect of an answer.
 _MAX_STATE_BITS = 20
 _MAX_PLACES = 1000
 _BYTES_PER_STATE = 250

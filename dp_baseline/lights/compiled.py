@@ -1,74 +1,73 @@
 """The tuned solver: reduce over GF(2), then give each independent part the search that suits it."""
 
+import math
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
-from dp_baseline.lights.blocks import bound_by_blocks
-from dp_baseline.lights.decoding import Decoder
-from dp_baseline.lights.subcubes import SubcubeSearch
-from dp_baseline.lights.subspaces import DIRECT_DIMENSION, dives, symmetric_points
-from dp_baseline.lights.syndromes import SyndromeSearch
-from dp_baseline.lights.task import Steps, Task, Workshop
-from dp_baseline.lights.walsh import MAX_DIMENSION, minimum
+from dp_baseline.lights.params import CompiledParams
+from dp_baseline.lights.searches.blocks import bound_by_blocks
+from dp_baseline.lights.searches.decoding import Decoder
+from dp_baseline.lights.searches.subcubes import SubcubeSearch
+from dp_baseline.lights.searches.subspaces import dives, symmetric_points
+from dp_baseline.lights.searches.syndromes import SyndromeSearch
+from dp_baseline.lights.searches.task import Context, Steps, Task
+from dp_baseline.lights.transform.walsh import MAX_DIMENSION, minimum
 from problems.budget import Budget
-from problems.lights.instance import Board, Puzzle
-from problems.result import Result
+from problems.lights.instance import Puzzle
+from problems.result import Result, Stopped
 from solver_core.lights.reduction import Ledger, solve_reduced
 from solver_core.lights.symmetry import Symmetries
 
-_HORIZON_SECONDS = 86_400  # an exact search that needs longer is out of reach, whatever the limit
-_HEAD_START_SECONDS = 0.1
-_MINOR_SHARE = 0.05
-_RIVAL_SHARE = 0.5  # where few terms are not coordinates, decoding often has the first proof
-
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
-    return solve_reduced(puzzle, budget, search_parts)
+    params = CompiledParams.of(budget.options)
+    return solve_reduced(puzzle, budget, params.reduction, partial(search_parts, budget, params))
 
 
-def search_parts(ledger: Ledger, budget: Budget) -> None:
+def search_parts(budget: Budget, params: CompiledParams, ledger: Ledger) -> Stopped | None:
     """Finish the small parts at once, and let the others take turns."""
     large = []
     for index, part in enumerate(ledger.coset.parts):
         if budget.exhausted():
-            return
+            return None
         if ledger.closed(index):
             continue
-        if part.dimension > DIRECT_DIMENSION:
+        if part.dimension > params.transform.max_dimension:
             large.append(index)
         else:
-            cost, point = minimum(part)
+            cost, point = minimum(part, params.transform.table_bits)
             ledger.offer(index, point)
             ledger.prove(index, cost)
     if not large:
-        return
+        return None
 
-    puzzle, symmetries = ledger.coset.puzzle, Symmetries(ledger.coset)
-    width = puzzle.shape[1] if isinstance(puzzle, Board) else 0
+    symmetries, rng = Symmetries(ledger.coset), np.random.default_rng(budget.seed % 2**64)
     share = replace(budget, memory_mb=max(1, budget.memory_mb // len(large)))  # all keep tables
     with ThreadPoolExecutor(budget.threads) as pool:
-        shop = Workshop(share, pool, np.random.default_rng(budget.seed % 2**64), width)
+        context = Context(share, params, pool, rng, ledger.coset.width)
         turns: deque[tuple[int, Task, Steps]] = deque()
         for index in large:
             part = ledger.coset.parts[index]
-            task = Task(part, shop, symmetries.of(part))
+            task = Task(part, context, symmetries.of(part) if params.symmetry else ())
             task.offer(ledger.costs[index], ledger.points[index])
             task.prove(ledger.bounds[index])
             turns.append((index, task, _search(task)))
         while turns and not budget.exhausted():
             index, task, steps = turn = turns.popleft()
-            next(steps, None)
+            ended = next(steps, True)
             if task.cost < ledger.costs[index]:
                 ledger.offer(index, task.point)
             ledger.prove(index, task.bound)
             ledger.publish()
-            if not task.closed:
+            if not (ended or task.closed):
                 turns.append(turn)
+    return None if turns or all(map(ledger.closed, large)) else "unsupported"
 
 
 def _search(task: Task) -> Steps:
@@ -76,29 +75,40 @@ def _search(task: Task) -> Steps:
 
     Those find better points, which shorten the exact search, and may prove a sparse optimum first.
     """
-    exact: SubcubeSearch | SyndromeSearch = SyndromeSearch(task)
-    if task.part.dimension <= MAX_DIMENSION:
-        exact = min(exact, SubcubeSearch(task), key=lambda search: search.seconds())
-    budget = task.shop.budget
-    anytime = isinstance(exact, SubcubeSearch)  # it finds points and bounds on its way
-    exact_steps = exact.steps()
+    params, schedule, budget = task.params, task.params.schedule, task.context.budget
     other_steps = _in_turns(
         chain(symmetric_points(task), dives(task)),
-        chain(bound_by_blocks(task), Decoder(task).wander()),
-        Decoder(task).prove(),
+        chain(
+            bound_by_blocks(task) if params.block_bound.enabled else (),
+            Decoder(task).sample() if params.decoding.sampling else (),
+        ),
+        Decoder(task).prove() if params.decoding.proof else iter(()),
     )
-    exact_seconds = other_seconds = 0.0
+    candidates: list[SubcubeSearch | SyndromeSearch] = []
+    if params.syndromes.enabled:
+        candidates.append(SyndromeSearch(task))
+    if params.subcubes.enabled and task.part.dimension <= MAX_DIMENSION:
+        candidates.append(SubcubeSearch(task))
+    exact = min(candidates, key=lambda search: search.seconds(), default=None)
+    if exact is None or exact.seconds() == math.inf:
+        yield from other_steps
+        return
+    anytime = isinstance(exact, SubcubeSearch)  # it finds points and bounds on its way
+    share = schedule.minor_share if anytime else schedule.rival_share
+    exact_steps, exact_seconds, other_seconds = exact.steps(), 0.0, 0.0
     while not task.closed:
-        in_reach = exact.seconds() - exact_seconds <= 2 * min(budget.remaining(), _HORIZON_SECONDS)
-        lead = exact_seconds - _HEAD_START_SECONDS
-        if in_reach:
-            exact_turn = lead * (_MINOR_SHARE if anytime else _RIVAL_SHARE) <= other_seconds
+        reach = schedule.optimism * min(budget.remaining(), schedule.horizon)
+        lead = exact_seconds - schedule.head_start
+        if exact.seconds() - exact_seconds <= reach:
+            exact_turn = lead * share <= other_seconds
         else:
-            exact_turn = anytime and lead <= other_seconds * _MINOR_SHARE
+            exact_turn = anytime and lead <= other_seconds * share
         started = time.perf_counter()
-        next(exact_steps if exact_turn else other_steps, None)
         if exact_turn:
+            next(exact_steps, None)
             exact_seconds += time.perf_counter() - started
+        elif next(other_steps, True):  # they have all ended
+            yield from exact_steps
         else:
             other_seconds += time.perf_counter() - started
         yield

@@ -9,8 +9,10 @@ from problems.lights.writer import pressing, refutation
 from problems.result import Result, optimal
 from solver_core.lights.parts import bits_of, value
 
+# Beyond these, loading Numba is the quicker way.
 _MAX_PLACES = 1600
 _MAX_NULLITY = 18
+_TURNS_BETWEEN_POLLS = 4096
 
 
 def fits(puzzle: Puzzle) -> bool:
@@ -28,14 +30,14 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
     if wrong:
         # No pivot has this highest light. Each pivot above it is made even by its own highest.
         lights = 1 << wrong.bit_length() - 1
-        for top, (toggled, _) in sorted(pivots.items()):
-            lights |= value(toggled, lights) << top
+        for highest, (toggled, _) in sorted(pivots.items()):
+            lights |= value(toggled, lights) << highest
         bits = np.array([lights >> light & 1 for light in range(wiring.lights)], bool)
         return refutation(puzzle, bits, len(null_space))
 
     best, fewest = presses, presses.bit_count()
     for turn in range(1, 1 << len(null_space)):
-        if turn % 4096 == 0 and budget.exhausted():
+        if turn % _TURNS_BETWEEN_POLLS == 0 and budget.exhausted():
             budget.progress.offer(fewest, pressing(puzzle, bits_of(best)))
             return budget.result(nullity=len(null_space))
         presses ^= null_space[(turn & -turn).bit_length() - 1]

@@ -7,8 +7,12 @@ from problems.lights.instance import Board, Puzzle, Wiring
 from problems.lights.writer import pressing
 from problems.result import Result, infeasible, unsupported
 
+# Beyond these, plain Python has no prospect of an answer.
 _MAX_GUESSES = 26  # bits
 _MAX_CELLS = 200_000
+
+_GUESSES_BETWEEN_POLLS = 64
+_SLOW_SIZE = 100  # with more rows or lights, every guess polls the clock
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
@@ -20,7 +24,7 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
 
     progress = budget.progress
     for guess in range(1 << method.guesses):
-        if (guess % 64 == 0 or method.slow) and budget.exhausted():
+        if (guess % _GUESSES_BETWEEN_POLLS == 0 or method.slow) and budget.exhausted():
             return budget.result()
         presses = method.complete(guess)
         if presses is not None and (
@@ -54,7 +58,7 @@ class _Chaser:
             for r, row in enumerate(self.cells)
         ]
         self.guesses = sum(row.bit_count() for row in self.guessed)
-        self.slow = self.height > 100
+        self.slow = self.height > _SLOW_SIZE
 
     def complete(self, guess: int) -> list[int] | None:
         """The presses that follow from a guess, if they reach the target."""
@@ -93,7 +97,7 @@ class _Subsets:
     def __init__(self, wiring: Wiring) -> None:
         self.wiring = wiring
         self.guesses = len(wiring.switches)
-        self.slow = wiring.lights > 100
+        self.slow = wiring.lights > _SLOW_SIZE
 
     def complete(self, guess: int) -> list[int] | None:
         presses, on = list(_members(guess)), set(self.wiring.on)

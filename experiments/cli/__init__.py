@@ -15,6 +15,7 @@ from problems.errors import InputError
 # name: how its arguments are parsed, where that is not the default
 _COMMANDS: dict[str, dict[str, Any]] = {
     "solve": {},
+    "solvers": {},
     "check": {},
     "generate": {"ignore_unknown_options": True, "help_option_names": []},
     "crosscheck": {},

@@ -18,19 +18,35 @@ class _Entry(NamedTuple):
 
     module: str  # has `solve`
     approach: str
+    description: str
     params: tuple[str, ...] = ()  # "module:Class"; the first that exists holds its options
 
 
 _COMPILED_PARAMS = "dp_baseline.{}.params:CompiledParams"
 _SOLVERS = {
-    "reference": _Entry("dp_baseline.{}.reference", "handwritten"),
-    "bfs": _Entry("dp_baseline.{}.bfs", "handwritten"),
-    "compiled": _Entry("dp_baseline.{}.compiled", "handwritten", (_COMPILED_PARAMS,)),
-    "cpsat-textbook": _Entry("cp_models.{}.textbook", "CP-SAT"),
-    "cpsat": _Entry("cp_models.{}.strong", "CP-SAT", ("cp_models.{}.params:StrongParams",)),
+    "reference": _Entry(
+        "dp_baseline.{}.reference", "handwritten", "The textbook algorithm, in plain Python"
+    ),
+    "bfs": _Entry("dp_baseline.{}.bfs", "handwritten", "Breadth-first search over the raw states"),
+    "compiled": _Entry(
+        "dp_baseline.{}.compiled",
+        "handwritten",
+        "The tuned algorithms, compiled by Numba",
+        (_COMPILED_PARAMS,),
+    ),
+    "cpsat-textbook": _Entry(
+        "cp_models.{}.textbook", "CP-SAT", "The direct model, with default parameters"
+    ),
+    "cpsat": _Entry(
+        "cp_models.{}.strong",
+        "CP-SAT",
+        "The strengthened and tuned model",
+        ("cp_models.{}.params:StrongParams",),
+    ),
     "auto": _Entry(
         "experiments.solving.auto.{}",
         "combined",
+        "The default: `compiled`, with CP-SAT where that helps",
         ("experiments.solving.auto.{}_params:AutoParams", _COMPILED_PARAMS),
     ),
 }
@@ -43,6 +59,10 @@ def solver_names(problem: str) -> list[str]:
 def approach(name: str) -> str:
     """The family of a built-in solver: handwritten, CP-SAT or combined."""
     return _SOLVERS[name].approach
+
+
+def description(name: str) -> str:
+    return _SOLVERS[name].description
 
 
 def load_solver(problem: str, name: str) -> Solver:

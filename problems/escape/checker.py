@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from problems import fields
 from problems.errors import CheckError
+from problems.escape.flood import spring_within
 from problems.escape.instance import DEN, ROCK, SPRING, Terrain
 from problems.result import Solution
 
@@ -79,23 +80,3 @@ def _flooded(terrain: Terrain, route: Route, minute: int) -> bool:
     from problems.escape.large_check import spring_within as compiled
 
     return compiled(framed, width, row * width + column, minute)
-
-
-def spring_within(cells: Any, width: int, origin: int, steps: int) -> bool:
-    """Whether water can flow to `origin` in so many steps. Visited cells turn to rock."""
-    if cells[origin] == SPRING:
-        return True
-    cells[origin] = ROCK
-    front, following = [origin], [origin]
-    for _ in range(steps):
-        following.clear()
-        for cell in front:
-            for neighbour in (cell - width, cell - 1, cell + 1, cell + width):
-                symbol = cells[neighbour]
-                if symbol == SPRING:
-                    return True
-                if symbol != ROCK and symbol != DEN:
-                    cells[neighbour] = ROCK
-                    following.append(neighbour)
-        front, following = following, front
-    return False

@@ -5,15 +5,15 @@ from numpy.typing import NDArray
 
 from problems.budget import Budget
 from problems.jit import kernel
-from problems.lights.instance import Puzzle
+from problems.lights.instance import Board, Puzzle
 from problems.lights.writer import marked
 from problems.result import Solution
 from solver_core.lights.elimination import Echelon, Words, poll, words_for
+from solver_core.lights.params import ReductionParams
 from solver_core.lights.parts import Part, split, unit_axes
 from solver_core.lights.systems import ChasedBoard, WiredSystem
 
-_MAX_GROUPS = 1 << 20
-_FALLBACK_LANES = 16
+_BYTES_PER_FORM = 1000  # its Python objects and their copies, apart from its bits
 _SWITCHES_BETWEEN_POLLS = 1 << 22
 
 
@@ -62,10 +62,16 @@ class Coset:
     """
 
     def __init__(
-        self, puzzle: Puzzle, system: ChasedBoard | WiredSystem, echelon: Echelon, budget: Budget
+        self,
+        puzzle: Puzzle,
+        system: ChasedBoard | WiredSystem,
+        echelon: Echelon,
+        budget: Budget,
+        params: ReductionParams,
     ) -> None:
         self.puzzle, self.nullity, self.complete = puzzle, echelon.nullity, True
-        self._system, self._echelon = system, echelon
+        self._system, self._echelon, self._max_forms = system, echelon, params.max_forms
+        self.width = puzzle.shape[1] if isinstance(puzzle, Board) else 0  # 0: no geometry
         self._group = np.zeros(0, np.int32)
         self._forms = [0]
         self.parts: list[Part] = []
@@ -73,7 +79,7 @@ class Coset:
             self.floor = int(np.count_nonzero(system.presses(echelon.solution(1), np.uint8)))
             return
         whole = self._grouped(self.nullity + 1, budget)
-        for lanes in (_FALLBACK_LANES, 1):
+        for lanes in (params.fallback_dimension + 1, 1):
             if whole is None:
                 self.complete = False
                 whole = self._grouped(min(lanes, self.nullity + 1), budget)
@@ -91,7 +97,7 @@ class Coset:
 
     def _grouped(self, lanes: int, budget: Budget) -> Part | None:
         """One term for each distinct form over the first `lanes` bits, if they fit in memory."""
-        room = int(budget.memory_mb * 2**20) // (1000 + lanes)
+        room = int(budget.memory_mb * 2**20) // (_BYTES_PER_FORM + lanes)
         if room < lanes:
             return None
         forms = self._forms = [0]
@@ -99,7 +105,7 @@ class Coset:
             basis = self._echelon.basis(word, min(64, lanes - 64 * word))
             values = self._system.presses(basis, np.uint64)
             if word == 0:
-                capacity = min(len(values) * words_for(lanes), room, _MAX_GROUPS) + 1
+                capacity = min(len(values) * words_for(lanes), room, self._max_forms) + 1
                 self._group = np.zeros(len(values), np.int32)
                 groups = np.zeros((capacity, 4), np.int64)
                 slots = np.zeros(2 << capacity.bit_length(), np.int32)

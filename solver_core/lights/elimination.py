@@ -54,22 +54,22 @@ def _triangulate(
     for index in range(start, len(rows)):
         if work > _WORDS_BETWEEN_POLLS:
             return index
-        row, top = rows[index], rows.shape[1] - 1
-        work += top
-        while top >= 0:
-            if row[top] == 0:
-                top -= 1
+        row, last = rows[index], rows.shape[1] - 1
+        work += last
+        while last >= 0:
+            if row[last] == 0:
+                last -= 1
                 continue
-            bit = 64 * top + _highest_bit(row[top])
+            bit = 64 * last + _highest_bit(row[last])
             if pivot_row[bit] < 0:
                 pivot_row[bit] = index
-                while gap_end[bit] < top and row[gap_end[bit]] == 0:
+                while gap_end[bit] < last and row[gap_end[bit]] == 0:
                     gap_end[bit] += 1
                 break
             other, first = rows[pivot_row[bit]], gap_end[bit]
             row[0] ^= other[0]
-            _add(row[first : top + 1], other[first : top + 1])
-            work += top - first + 16
+            _add(row[first : last + 1], other[first : last + 1])
+            work += last - first + 16
     return len(rows)
 
 

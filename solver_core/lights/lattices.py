@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
+from solver_core.lights.params import LatticeParams
 from solver_core.lights.parts import Part
-
-_LATTICE_SPACINGS = (2, 4, 8, 16)
 
 
 def independent(part: Part, terms: Iterable[int], limit: int) -> list[int]:
@@ -23,14 +22,14 @@ def independent(part: Part, terms: Iterable[int], limit: int) -> list[int]:
     return chosen
 
 
-def lattices(part: Part, width: int, rank: int) -> list[list[int]]:
+def lattices(part: Part, width: int, rank: int, params: LatticeParams) -> list[list[int]]:
     """The coarsest partition by row and column modulo 2^i into blocks of this rank, if any.
 
     Over GF(2), the square of the cross of five cells is the same cross with arms twice as long.
     So a null vector, seen on every second row and column, often is one of a smaller board.
     """
-    for spacing in _LATTICE_SPACINGS if width else ():
-        if spacing**2 * rank > len(part.forms):
+    for spacing in (1 << power for power in range(1, params.max_spacing.bit_length())):
+        if not (width and params.enabled) or spacing**2 * rank > len(part.forms):
             break
         blocks: dict[tuple[int, int], list[int]] = {}
         for term, switch in enumerate(part.switches):
@@ -39,3 +38,9 @@ def lattices(part: Part, width: int, rank: int) -> list[list[int]]:
         if all(len(independent(part, block, rank + 1)) <= rank for block in blocks.values()):
             return list(blocks.values())
     return []
+
+
+def branching_lattices(part: Part, width: int, rank: int, params: LatticeParams) -> list[list[int]]:
+    """Lattices that are few and narrow enough for an exact search to branch on, if any."""
+    blocks = lattices(part, width, min(rank, int(part.dimension * params.rank_share)), params)
+    return blocks if 1 < len(blocks) <= params.max_blocks else []

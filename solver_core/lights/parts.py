@@ -8,6 +8,8 @@ A *term* is a form with a weight, which is paid wherever the form's value is 1.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+_TERMS_BETWEEN_POLLS = 256
+
 
 def bits_of(mask: int) -> Iterator[int]:
     """The positions of the set bits, highest first."""
@@ -62,13 +64,11 @@ class Part:
             axes[other] ^= axes[position]
         return replace(self, forms=[f ^ others if f & bit else f for f in self.forms], axes=axes)
 
-    def rebased(self, terms: Iterable[int], limit: int | None = None) -> tuple["Part", list[int]]:
-        """Make coordinates of the first `limit` independent `terms`, and say at which positions."""
+    def rebased(self, terms: Iterable[int]) -> tuple["Part", list[int]]:
+        """Make coordinates of the first independent `terms`, and say at which positions."""
         part, taken = self, 1
         positions: list[int] = []
         for term in terms:
-            if len(positions) == limit:
-                break
             if fresh := part.forms[term] & ~taken:
                 positions.append(fresh.bit_length() - 1)
                 taken |= 1 << positions[-1]
@@ -115,7 +115,7 @@ def _merged(whole: Part, poll: Callable[[], None]) -> tuple[int, Part]:
     """Equal forms add up. Of two opposite forms exactly one is paid, so they cancel."""
     totals: dict[int, list[int]] = {}  # linear part: [weight of it, of its opposite, a switch]
     for term, form in enumerate(whole.forms):
-        if term % 4096 == 4095:
+        if (term + 1) % _TERMS_BETWEEN_POLLS == 0:
             poll()
         totals.setdefault(form & ~1, [0, 0, whole.switches[term]])[form & 1] += whole.weights[term]
     floor = totals.pop(0, [0, 0])[1]
@@ -133,7 +133,7 @@ def _components(whole: Part, poll: Callable[[], None]) -> list[Part]:
     """Terms that share a coordinate stay together. The first part inherits the origin."""
     linked = [1 << position for position in range(len(whole.axes))]  # each one's component
     for term, form in enumerate(whole.forms):
-        if term % 4096 == 4095:
+        if (term + 1) % _TERMS_BETWEEN_POLLS == 0:
             poll()
         joined = linked[form.bit_length() - 1]
         if form & ~joined > 1:
@@ -161,7 +161,7 @@ def packed(
         run[old] = run.get(old - 1, (old, new))
     forms = []
     for term, form in enumerate(part.forms):
-        if term % 256 == 255:
+        if (term + 1) % _TERMS_BETWEEN_POLLS == 0:
             poll()
         moved = 0
         while form:

@@ -11,9 +11,11 @@ from problems.lights.writer import marked, refutation
 from problems.result import Result, Stopped, unsupported
 from solver_core.lights.coset import Coset
 from solver_core.lights.elimination import Echelon, HaltedError, poll, words_for
+from solver_core.lights.params import ReductionParams
 from solver_core.lights.systems import ChasedBoard, WiredSystem
 
 _BYTES_PER_CELL = 18  # the board, its chased copy, a word of values and a group
+_PUBLISHING_SHARE = 0.1  # of the time; writing out a large board's presses is slow
 
 
 class Ledger:
@@ -47,7 +49,7 @@ class Ledger:
         return self.bounds[part] >= self.costs[part]
 
     def publish(self, final: bool = False) -> None:
-        """Tell the progress, but spend at most a tenth of the time on writing out solutions."""
+        """Tell the progress, unless that has lately taken its share of the time."""
         progress, coset = self._progress, self.coset
         with self._lock:
             started = progress.elapsed()
@@ -61,11 +63,14 @@ class Ledger:
                 progress.offer(objective, coset.solution(lifted))
             if coset.complete:
                 progress.prove(coset.floor + sum(self.bounds))
-            self._due = started + 10 * (progress.elapsed() - started)
+            self._due = started + (progress.elapsed() - started) / _PUBLISHING_SHARE
 
 
 def solve_reduced(
-    puzzle: Puzzle, budget: Budget, search: Callable[[Ledger, Budget], Stopped | None]
+    puzzle: Puzzle,
+    budget: Budget,
+    params: ReductionParams,
+    search: Callable[[Ledger], Stopped | None],
 ) -> Result:
     """Reduce the puzzle and let `search` work on the ledger. It says why it gave up, if it did."""
     system = ChasedBoard(puzzle) if isinstance(puzzle, Board) else WiredSystem.of_presses(puzzle)
@@ -84,16 +89,16 @@ def solve_reduced(
             return refutation(puzzle, lights, echelon.nullity)
     except HaltedError:
         return budget.result()
-    if echelon.nullity:
+    if echelon.nullity and params.counting_bound:
         budget.progress.prove(_counting_bound(puzzle))
     try:
-        ledger = Ledger(Coset(puzzle, system, echelon, budget), budget)
+        ledger = Ledger(Coset(puzzle, system, echelon, budget, params), budget)
     except HaltedError:  # any solution is better than none
         presses = system.presses(echelon.solution(1), np.uint8).view(np.bool_)
         budget.progress.offer(int(np.count_nonzero(presses)), {"presses": marked(puzzle, presses)})
         return budget.result(nullity=echelon.nullity)
     budget.progress.mark_built()
-    stopped = search(ledger, budget) if ledger.coset.parts else None
+    stopped = search(ledger) if ledger.coset.parts else None
     ledger.publish(final=True)
     reason = (
         "a part of the null space is too large for this solver" if stopped == "unsupported" else ""

@@ -14,8 +14,8 @@ from tests.escape.maps import terrains
 SOLVERS = [reference, compiled, strong, textbook]
 
 
-def minutes(solver, terrain):
-    result = solver.solve(terrain, Budget())
+def minutes(solver, terrain, **options):
+    result = solver.solve(terrain, Budget(options=options))
     assert result.proved
     assert result.status == "infeasible" or check(terrain, result.solution) == result.objective
     return result.objective
@@ -26,6 +26,20 @@ def minutes(solver, terrain):
 @given(terrains())
 def test_solvers_agree_with_the_simulation(solver, terrain):
     assert minutes(solver, terrain) == minutes(reference, terrain)
+
+
+@pytest.mark.parametrize(
+    ("solver", "options"),
+    [
+        (compiled, {"narrow_front": 0, "spare_room": 1}),
+        (compiled, {"narrow_front": 1000, "passages": False}),
+        (strong, {"pruning": False}),
+        (strong, {"tuned": False}),
+    ],
+)
+@given(terrains())
+def test_no_option_changes_an_answer(solver, options, terrain):
+    assert minutes(solver, terrain, **options) == minutes(reference, terrain)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from hypothesis import strategies as st
 
-from dp_baseline.lights.task import Task, Workshop
+from dp_baseline.lights.params import CompiledParams
+from dp_baseline.lights.searches.task import Context, Task
 from experiments.solving.timed import verify
 from problems.budget import Budget
 from problems.lights import generate
@@ -61,17 +62,21 @@ def all_costs(part):
     return costs
 
 
-def task_for(part, threads=1, width=0, symmetries=()):
-    shop = Workshop(Budget(threads=threads), POOL, np.random.default_rng(0), width)
-    return Task(part, shop, symmetries)
+def task_for(part, threads=1, width=0, symmetries=(), **options):
+    context = Context(
+        Budget(threads=threads), CompiledParams.of(options), POOL, np.random.default_rng(0), width
+    )
+    return Task(part, context, symmetries)
 
 
-def board_task(board, threads=1):
+def board_task(board, threads=1, **options):
     """The task of a board's largest part."""
     cosets = []
-    solve_reduced(board, Budget(), lambda ledger, _: cosets.append(ledger.coset))
+    solve_reduced(
+        board, Budget(), CompiledParams().reduction, lambda ledger: cosets.append(ledger.coset)
+    )
     part = cosets[0].parts[-1]
-    return task_for(part, threads, board.shape[1], Symmetries(cosets[0]).of(part))
+    return task_for(part, threads, board.shape[1], Symmetries(cosets[0]).of(part), **options)
 
 
 def checked(solver, puzzle, **limits):

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dp_baseline.lights import blocks, decoding, subcubes, subspaces, walsh
-from dp_baseline.lights.syndromes import SyndromeSearch
+from dp_baseline.lights.searches import blocks, decoding, subcubes, subspaces
+from dp_baseline.lights.searches.syndromes import SyndromeSearch
+from dp_baseline.lights.transform import walsh
 from problems.lights import generate
 from problems.lights.instance import Board
 from solver_core.lights.parts import Part, split, unit_axes
@@ -43,7 +44,7 @@ def test_splitting_keeps_the_cost_of_every_point(terms, seed):
 def test_the_transform_gives_every_cost(seed, dimension, max_weight):
     part = random_part(seed, dimension, 40, max_weight)
     assert np.array_equal(blocks.cost_table(part), all_costs(part))
-    cost, point = walsh.minimum(part)
+    cost, point = walsh.minimum(part, 1 + seed % 13)
     assert cost == part.cost(point) == all_costs(part).min()
 
 
@@ -55,14 +56,19 @@ def test_the_transform_at_the_edge_of_16_bits(total):
 
 @given(seeds, st.integers(2, 12), st.integers(3, 9), st.integers(1, 3))
 def test_syndrome_search(seed, dimension, rank, threads):
-    task = task_for(random_part(seed, dimension, rank, 5), threads)
+    task = task_for(
+        random_part(seed, dimension, rank, 5),
+        threads,
+        syndromes_step_work=1 + seed % 100,
+        syndromes_thread_work=1,
+    )
     finish(task, SyndromeSearch(task).steps(), all_costs(task.part).min())
     assert task.closed
 
 
 def test_syndrome_search_shared_among_threads():
     task = task_for(random_part(1, 20, 19), threads=3)
-    finish(task, SyndromeSearch(task).steps(), walsh.minimum(task.part)[0])
+    finish(task, SyndromeSearch(task).steps(), walsh.minimum(task.part, 17)[0])
     assert task.closed
 
 
@@ -73,10 +79,9 @@ def test_decoding_bounds_are_valid_and_end_in_a_proof(seed, dimension, terms, ma
     assert task.closed
 
 
-def test_decoding_shared_among_threads(monkeypatch):
-    monkeypatch.setattr(decoding, "_WORK_PER_STEP", 0)
+def test_decoding_shared_among_threads():
     for seed in range(15):
-        task = task_for(random_part(seed, 9, 5), threads=3)
+        task = task_for(random_part(seed, 9, 5), threads=3, decoding_step_work=1)
         finish(task, decoding.Decoder(task).prove(), all_costs(task.part).min())
         assert task.closed
 
@@ -84,14 +89,17 @@ def test_decoding_shared_among_threads(monkeypatch):
 def test_random_information_sets_reach_the_optimum():
     task = task_for(random_part(3, 16, 100))
     least = all_costs(task.part).min()
-    finish(task, islice(decoding.Decoder(task).wander(), 3000), least)
+    finish(task, islice(decoding.Decoder(task).sample(), 3000), least)
     assert task.cost == least
 
 
 @pytest.mark.parametrize("rank", [4, 8])
-def test_block_bounds_are_valid_and_not_trivial(monkeypatch, rank):
-    monkeypatch.setattr(blocks, "BOUND_RANK", rank)
-    for task in [board_task(generate(1, size=19)), task_for(random_part(1, 9, 120))]:
+def test_block_bounds_are_valid_and_not_trivial(rank):
+    options = {"block_bound_rank": rank}
+    for task in [
+        board_task(generate(1, size=19), **options),
+        task_for(random_part(1, 9, 120), **options),
+    ]:
         finish(task, blocks.bound_by_blocks(task), all_costs(task.part).min())
         assert task.bound > 0
 
@@ -116,13 +124,16 @@ def symmetric_board(seed, size, torus, motions):
 
 @pytest.mark.parametrize("motions", MOTIONS)
 @pytest.mark.parametrize(("size", "torus"), [(19, False), (30, False), (17, True), (12, True)])
-def test_subcubes_prune_by_bounds_and_symmetry_without_loss(monkeypatch, motions, size, torus):
-    monkeypatch.setattr(subcubes, "CACHED_BITS", 7)
+def test_subcubes_prune_by_bounds_and_symmetry_without_loss(motions, size, torus):
     for seed in range(4):
-        task = board_task(symmetric_board(seed, size, torus, motions), threads=1 + seed % 2)
+        task = board_task(
+            symmetric_board(seed, size, torus, motions),
+            threads=1 + seed % 2,
+            transform_table_bits=7,
+        )
         if not torus:
             assert bool(task.symmetries) == (motions != "none")
-        finish(task, subcubes.SubcubeSearch(task).steps(), walsh.minimum(task.part)[0])
+        finish(task, subcubes.SubcubeSearch(task).steps(), walsh.minimum(task.part, 17)[0])
         assert task.closed
 
 

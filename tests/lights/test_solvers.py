@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cp_models.lights import strong, textbook
+from cp_models.lights.params import StrongParams
 from dp_baseline.lights import bfs, compiled, quick, reference
 from experiments.solving.auto import lights as auto
 from problems.budget import Budget
 from problems.lights import generate, parse
 from problems.lights.instance import Board, Wiring
 from problems.lights.wires import as_wiring
-from solver_core.lights import coset, reduction
 from tests.lights.helpers import boards, checked, puzzles, seeds
 
 
@@ -43,8 +43,17 @@ def test_chasing_agrees_with_elimination_of_the_whole_board(board):
         assert (answer(plain), plain.details) == (answer(chased), chased.details)
 
 
-@pytest.mark.parametrize("off", [None, *strong.OPTIONS])
-def test_no_strengthening_changes_an_answer(off):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        *({name: False} for name, o in StrongParams.options().items() if o.default is True),
+        {"dense_ratio": 0, "symmetry_key_bits": 2, "lattices_rank_share": 1},
+        {"dense_ratio": 1000, "short_checks_clause_terms": 3, "short_checks_max_terms": 0},
+    ],
+    ids=str,
+)
+def test_no_strengthening_changes_an_answer(options):
     for puzzle in [
         *(generate(0, size=size, pattern="all-on") for size in (4, 9, 11, 16)),
         generate(0, size=6, torus=True, pattern="all-on"),
@@ -52,7 +61,7 @@ def test_no_strengthening_changes_an_answer(off):
         generate(1, size=30, holes=0.35),
         generate(1, lights=14, nullity=12),
     ]:
-        result = checked(strong, puzzle, options={off: False} if off else {})
+        result = checked(strong, puzzle, options=options)
         assert answer(result) == answer(checked(compiled, puzzle))
 
 
@@ -131,21 +140,21 @@ def test_out_of_reach_gives_a_solution_and_a_bound_in_time(solver):
     assert time.perf_counter() - started < 10
 
 
-def test_a_null_space_that_cannot_be_held_is_never_called_optimal(monkeypatch):
-    monkeypatch.setattr(coset, "_MAX_GROUPS", 50)
-    result = checked(compiled, generate(0, size=19, pattern="all-on"))
+def test_a_null_space_that_cannot_be_held_is_never_called_optimal():
+    result = checked(
+        compiled, generate(0, size=19, pattern="all-on"), options={"reduction_max_forms": 50}
+    )
     assert (result.status, result.stopped) == ("feasible", "memory")
     assert result.bound <= 141 <= result.objective
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_null_space_of_many_words_is_held_if_its_forms_fit(monkeypatch, seed):
+def test_a_null_space_of_many_words_is_held_if_its_forms_fit(seed):
     rng = np.random.default_rng(seed)
     switches = tuple(tuple(np.flatnonzero(row).tolist()) for row in rng.random((600, 150)) < 0.5)
     wiring = Wiring(150, frozenset(switches[7]) ^ frozenset(switches[290]), switches)
-    monkeypatch.setattr(coset, "_MAX_GROUPS", 2 * len(wiring.switches) + 2)
-    monkeypatch.setattr(reduction, "_counting_bound", lambda _: 0)
-    assert answer(checked(compiled, wiring)) == 2
+    options = {"reduction_max_forms": 2 * len(switches) + 2, "reduction_counting_bound": False}
+    assert answer(checked(compiled, wiring, options=options)) == 2
 
 
 @pytest.mark.parametrize("solver", [bfs, reference, compiled, textbook, strong])
@@ -154,13 +163,12 @@ def test_what_is_too_large_is_refused(solver):
     assert (result.status, result.stopped) == ("unknown", "unsupported") and result.reason
 
 
-def test_auto_hands_a_wiring_from_one_solver_to_the_other(monkeypatch):
+def test_auto_hands_a_wiring_from_one_solver_to_the_other():
     wiring = generate(1, lights=30, nullity=26)
     expected = answer(checked(compiled, wiring))
-    monkeypatch.setattr(auto, "_FIRST_TURN_SECONDS", 0)
     for seconds in (0.02, 30):
-        monkeypatch.setattr(auto, "_CPSAT_TURN_SECONDS", seconds)
-        assert answer(checked(auto, wiring)) == expected
+        options = {"cpsat_after": 0, "cpsat_seconds": seconds}
+        assert answer(checked(auto, wiring, options=options)) == expected
 
 
 def test_a_stop_is_noticed_before_a_large_matrix_is_all_in_memory():
@@ -180,7 +188,7 @@ def test_large_parts_share_the_memory_budget(monkeypatch):
     shares = []
 
     def search(task):
-        shares.append(task.shop.budget.memory_mb)
+        shares.append(task.context.budget.memory_mb)
         task.prove(task.cost)
         yield
 

@@ -1,24 +1,27 @@
 """The handwritten solver, with a turn for CP-SAT where its bounds are the better ones."""
 
+from functools import partial
+
 from cp_models.lights import strong
+from cp_models.lights.params import StrongParams
 from dp_baseline.lights import compiled
+from experiments.solving.auto.lights_params import AutoParams
 from problems.budget import Budget
 from problems.lights.instance import Puzzle, Wiring
-from problems.result import Result
+from problems.result import Result, Stopped
 from solver_core.lights.reduction import Ledger, solve_reduced
-
-_FIRST_TURN_SECONDS = 10
-_CPSAT_TURN_SECONDS = 30
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
-    return solve_reduced(puzzle, budget, _search_parts)
+    params = AutoParams.of(budget.options)
+    return solve_reduced(puzzle, budget, params.reduction, partial(_search_parts, budget, params))
 
 
-def _search_parts(ledger: Ledger, budget: Budget) -> None:
+def _search_parts(budget: Budget, params: AutoParams, ledger: Ledger) -> Stopped | None:
     """Sparse wirings have short parity checks, from which CP-SAT learns and enumeration cannot."""
-    if isinstance(ledger.coset.puzzle, Wiring):
-        third = budget.remaining() / 3
-        compiled.search_parts(ledger, budget.slice(min(third, _FIRST_TURN_SECONDS)))
-        strong.search_parts(ledger, budget.slice(min(third, _CPSAT_TURN_SECONDS)))
-    compiled.search_parts(ledger, budget)
+    turn = params.cpsat
+    if turn.enabled and isinstance(ledger.coset.puzzle, Wiring):
+        most = budget.remaining() * turn.share
+        compiled.search_parts(budget.slice(min(most, turn.after)), params, ledger)
+        strong.search_parts(budget.slice(min(most, turn.seconds)), StrongParams(), ledger)
+    return compiled.search_parts(budget, params, ledger)

@@ -10,18 +10,16 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.lights.task import Steps, Task
+from dp_baseline.lights.searches.task import Steps, Task
 from problems.jit import kernel, popcount, step
 from solver_core.lights.elimination import Words, words_for
 
 Indices = NDArray[np.int64]
 
-_WORK_PER_STEP = 1 << 23
 
-
-@kernel("UniTuple(i8, 2)(u8[:, ::1], i8[::1], i8[::1], b1[::1])")
+@kernel("UniTuple(i8, 2)(u8[:, ::1], i8[::1], i8[::1], b1[::1], i8)")
 def _enter(
-    rows: Words, columns: Indices, pivots: Indices, held: NDArray[np.bool_]
+    rows: Words, columns: Indices, pivots: Indices, held: NDArray[np.bool_], max_work: int
 ) -> tuple[int, int]:
     """Take columns into the information set for a short while, each in a row not yet `held`.
 
@@ -29,7 +27,7 @@ def _enter(
     """
     work, free = 0, len(held) - int(held.sum())
     for index, column in enumerate(columns):
-        if work > _WORK_PER_STEP or free == 0:
+        if work > max_work or free == 0:
             return index, free
         word, bit = column // 64, np.uint64(1) << np.uint64(column % 64)
         work += len(rows)
@@ -69,8 +67,10 @@ def _advance(chosen: Indices, height: int) -> int:
     return place
 
 
-@kernel("i8(u8[:, ::1], i8[::1], i8[::1], i8, u8[::1])")
-def _cheapest(rows: Words, weights: Indices, chosen: Indices, stride: int, best: Words) -> int:
+@kernel("i8(u8[:, ::1], i8[::1], i8[::1], i8, u8[::1], i8)")
+def _cheapest(
+    rows: Words, weights: Indices, chosen: Indices, stride: int, best: Words, max_work: int
+) -> int:
     """For a short while, try the chosen rows plus any later one, then the `stride`-th next choice.
 
     Invariant: sums[i + 1] is the XOR of the rows chosen[: i + 1]. The cheapest goes in `best`.
@@ -78,7 +78,7 @@ def _cheapest(rows: Words, weights: Indices, chosen: Indices, stride: int, best:
     least, work, changed = 1 << 62, 0, 0
     sums = np.zeros((len(chosen) + 1, len(best)), np.uint64)
     base = sums[-1]
-    while chosen[0] == 0 and work < _WORK_PER_STEP:
+    while chosen[0] == 0 and work < max_work:
         for place in range(changed, len(chosen)):
             for w in range(len(best)):
                 sums[place + 1, w] = sums[place, w] ^ rows[chosen[place], w]
@@ -104,7 +104,7 @@ class Decoder:
     """
 
     def __init__(self, task: Task) -> None:
-        self._task = task
+        self._task, self._params = task, task.params.decoding
         self._height = task.part.dimension + 1
 
     def _build(self) -> Steps:
@@ -149,21 +149,23 @@ class Decoder:
                 unused = unused[~np.isin(unused, own)]
         self._task.prove(self._task.cost)
 
-    def wander(self) -> Steps:
-        """Lee and Brickell's search: random information sets, heavy terms first, up to two paid."""
+    def sample(self) -> Steps:
+        """Lee and Brickell's search: random information sets, heavy terms first, a few paid."""
         yield from self._build()
-        rng, weights = self._task.shop.rng, self._weights[self._columns // 64]
+        rng, weights = self._task.context.rng, self._weights[self._columns // 64]
         while True:
-            order = np.argsort(rng.exponential(size=len(weights)) / weights**2.0)
+            order = np.argsort(
+                rng.exponential(size=len(weights)) / weights**self._params.weight_bias
+            )
             yield from self._choose(self._columns[order])
-            yield from self._try_all(1)
-            yield from self._try_all(2)
+            for paid in range(1, self._params.max_paid + 1):
+                yield from self._try_all(paid)
 
     def _choose(self, columns: Indices) -> Steps:
         """Make the first independent ones of these columns the information set."""
         held = np.arange(self._height) == 0
         while True:
-            seen, free = _enter(self._rows, columns, self._pivots, held)
+            seen, free = _enter(self._rows, columns, self._pivots, held, self._params.step_work)
             columns = columns[seen:]
             if not free:
                 break
@@ -173,18 +175,18 @@ class Decoder:
 
     def _try_all(self, paid: int) -> Steps:
         """Offer the best point that pays exactly this many terms of the information set."""
-        shop = self._task.shop
-        alone = comb(self._height, paid) * self._rows.shape[1] < _WORK_PER_STEP
-        threads = 1 if alone else shop.budget.threads
+        context, work = self._task.context, self._params.step_work
+        alone = comb(self._height, paid) * self._rows.shape[1] < work
+        threads = 1 if alone else context.budget.threads
         firsts = islice(combinations(range(1, self._height - 1), paid - 1), threads)
         choices = [np.array((0, *first)) for first in firsts]
 
         def cheapest(chosen: Indices) -> tuple[int, Words]:
             best = np.zeros(self._rows.shape[1], np.uint64)
-            return _cheapest(self._rows, self._weights, chosen, threads, best), best
+            return _cheapest(self._rows, self._weights, chosen, threads, best, work), best
 
         while choices := [chosen for chosen in choices if chosen[0] == 0]:
-            for cost, row in shop.each(cheapest, choices):
+            for cost, row in context.each(cheapest, choices):
                 self._offer(cost, row)
             yield
 

@@ -6,15 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.lights.task import Steps, Task
-from dp_baseline.lights.walsh import Transform, minimum
+from dp_baseline.lights.searches.task import Steps, Task
+from dp_baseline.lights.transform.walsh import Transform, minimum
 from solver_core.lights.lattices import lattices
 from solver_core.lights.parts import Part, packed
 
-BOUND_RANK = 18
 
-
-def on_its_own(part: Part, block: list[int]) -> Part:
+def isolated(part: Part, block: list[int]) -> Part:
     """The block over just the coordinates that it needs. Its points lift to points of `part`."""
     alone, positions = part.subset(block).rebased(range(len(block)))
     return packed(alone, sum(1 << position for position in positions), alone.axes[0])
@@ -27,20 +25,22 @@ def cost_table(block: Part) -> NDArray[np.int32]:
 
 def bound_by_blocks(task: Task) -> Steps:
     """Disjoint blocks cost at least the sum of their own minima."""
-    part, total = task.part, 0
-    for block in lattices(part, task.shop.width, BOUND_RANK) or _grown_blocks(part):
+    part, params, rank, total = task.part, task.params, task.params.block_bound.rank, 0
+    for block in lattices(part, task.context.width, rank, params.lattices) or _grown_blocks(
+        part, rank
+    ):
         if block:
-            total += minimum(on_its_own(part, block))[0]
+            total += minimum(isolated(part, block), params.transform.table_bits)[0]
             task.prove(total)
         yield
 
 
-def _grown_blocks(part: Part) -> Iterator[list[int]]:
+def _grown_blocks(part: Part, rank: int) -> Iterator[list[int]]:
     """Greedy blocks, each grown by the direction that brings in most weight. [] is a pause."""
     left = list(range(len(part.forms)))
     while left:
         residues = [part.forms[term] >> 1 for term in left]  # modulo the block's span
-        for _ in range(BOUND_RANK):
+        for _ in range(rank):
             gains: Counter[int] = Counter()
             for term, residue in zip(left, residues, strict=True):
                 if residue:

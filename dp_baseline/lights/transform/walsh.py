@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.lights.vectors import LANE_BITS, LANES, add_row, butterfly_2, butterfly_8
+from dp_baseline.lights.transform.vectors import LANE_BITS, LANES, add_row, butterfly_2, butterfly_8
 from problems.jit import kernel, popcount, step
 from solver_core.lights.elimination import Words
 from solver_core.lights.parts import Part
 
 MAX_DIMENSION = 63  # a point is one word
-CACHED_BITS = 17  # a table of 2^17 scores stays in the level-2 cache
+_TERM_WORK = 16  # laying out a term takes about as long as scoring this many points
 
 _LANE = np.arange(LANES)
 _SIGNS = 1 - 2 * (np.bitwise_count(_LANE[:, None] & _LANE) & 1).astype(np.int16)
@@ -98,7 +98,9 @@ class Transform:
         self._rows = indices >> LANE_BITS
         waves = _SIGNS[indices % LANES] * np.array(part.weights, self._dtype)[:, None]
         self._waves = np.concatenate([waves, -waves], axis=1).reshape(-1, LANES)
-        self.work = (1 << len(inner)) + 16 * len(part.forms)  # per subcube, in points' worth
+        self.work = (1 << len(inner)) + _TERM_WORK * len(
+            part.forms
+        )  # per subcube, in points' worth
 
     def best(self, corners: Words) -> tuple[int, int]:
         """The least cost in the subcubes at these corners, and its point."""
@@ -123,8 +125,8 @@ class Transform:
         return space[start : start + size].reshape(-1, LANES)
 
 
-def minimum(part: Part) -> tuple[int, int]:
+def minimum(part: Part, table_bits: int) -> tuple[int, int]:
     """The least cost of a part of modest dimension, and its point."""
-    inner = min(part.dimension, CACHED_BITS)
+    inner = min(part.dimension, table_bits)
     corners = np.arange(1 << part.dimension - inner, dtype=np.uint64) << np.uint64(inner + 1)
     return Transform(part, range(1, inner + 1)).best(corners | np.uint64(1))

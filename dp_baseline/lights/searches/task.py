@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from dp_baseline.lights.params import CompiledParams
 from problems.budget import Budget
 from solver_core.lights.parts import Part, unit_axes
 from solver_core.lights.symmetry import Symmetry
@@ -19,10 +20,11 @@ Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Context:
     """What the searches of all parts share."""
 
     budget: Budget
+    params: CompiledParams
     pool: Executor
     rng: np.random.Generator
     width: int  # of the board; 0 for switches with no geometry
@@ -36,9 +38,9 @@ class Workshop:
 class Task:
     """No point costs less than `bound`, and `point` costs `cost`."""
 
-    def __init__(self, part: Part, shop: Workshop, symmetries: Sequence[Symmetry] = ()) -> None:
+    def __init__(self, part: Part, context: Context, symmetries: Sequence[Symmetry] = ()) -> None:
         self.part = replace(part, axes=unit_axes(part.dimension))
-        self.shop, self.symmetries = shop, symmetries
+        self.context, self.params, self.symmetries = context, context.params, symmetries
         self.point, self.cost, self.bound = 1, part.cost(1), 0
 
     @property

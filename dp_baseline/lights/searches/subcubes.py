@@ -10,34 +10,30 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.lights.blocks import cost_table
-from dp_baseline.lights.task import Steps, Task
-from dp_baseline.lights.walsh import CACHED_BITS, Transform, linear_map, units
+from dp_baseline.lights.searches.blocks import cost_table
+from dp_baseline.lights.searches.task import Steps, Task
+from dp_baseline.lights.transform.walsh import Transform, linear_map, units
 from solver_core.lights.elimination import Words
-from solver_core.lights.lattices import independent, lattices
+from solver_core.lights.lattices import branching_lattices, independent
 from solver_core.lights.parts import Part, packed
 from solver_core.lights.symmetry import Symmetry
 
-_MAX_BLOCK_RANK = 23
-_BYTES_PER_SUBCUBE = 64  # the tables of four blocks
-_ORBIT_RANK = 10
-_WORK_PER_STEP = 1 << 26
-_WORK_PER_SECOND = 5e9  # of one thread, roughly; it only steers the choice of method
-_NEVER = 1 << 40
+_BYTES_PER_SUBCUBE = 16  # in the tables of one block
+_NEVER = 1 << 40  # above any cost
 
 
 class _Family:
     """The subcubes that fix the span of `terms`. Subcube u gives `fixed[i]` the value of bit i."""
 
-    def __init__(self, part: Part, terms: list[int], priced: bool) -> None:
+    def __init__(self, part: Part, terms: list[int], priced: bool, table_bits: int) -> None:
         self.basis = independent(part, terms, part.dimension)
         part, positions = part.rebased(self.basis)
         self.part, self.fixed = part, sorted(positions)
         self.basis.sort(key=part.forms.__getitem__)
         self.span = sum(1 << position for position in positions)
         free = [p for p in range(1, part.dimension + 1) if p not in positions]
-        self.transform = Transform(part, free[:CACHED_BITS])
-        self._middle = free[CACHED_BITS:]
+        self.transform = Transform(part, free[:table_bits])
+        self._middle = free[table_bits:]
         self.work = self.transform.work << len(self._middle) + len(positions)
         if priced:
             self.costs = cost_table(packed(part.subset(terms), self.span, 0))
@@ -53,13 +49,13 @@ class _Family:
     def search(self, subcubes: NDArray[np.int64], task: Task) -> Steps:
         starts = linear_map(subcubes.view(np.uint64), units(self.fixed)) | np.uint64(1)
         middle, shift = units(self._middle), np.uint64(len(self._middle))
-        threads, total = task.shop.budget.threads, len(starts) << len(middle)
-        batch = threads * max(1, _WORK_PER_STEP // self.transform.work)
+        threads, total = task.context.budget.threads, len(starts) << len(middle)
+        batch = threads * max(1, task.params.subcubes.step_work // self.transform.work)
         for first in range(0, total, batch):
             numbers = np.arange(first, min(total, first + batch), dtype=np.uint64)
             corners = starts[numbers >> shift] | linear_map(numbers, middle)
             jobs = np.array_split(corners, min(threads, len(corners)))
-            cost, point = min(task.shop.each(self.transform.best, jobs))
+            cost, point = min(task.context.each(self.transform.best, jobs))
             task.offer(cost, self.part.lift(point))
             yield
         self.searched[subcubes] = True
@@ -91,16 +87,16 @@ class SubcubeSearch:
             share = self._sufficient_share()
             pairs = zip(self._families, self._maps, strict=True)
             work = sum(share * family.work / (1 + len(maps)) for family, maps in pairs)
-        return work / _WORK_PER_SECOND / self._task.shop.budget.threads
+        return work / self._task.params.subcubes.speed / self._task.context.budget.threads
 
     def steps(self) -> Steps:
-        task, families = self._task, []
-        part, memory = task.part, int(task.shop.budget.memory_mb * 2**20)
-        rank = min(_MAX_BLOCK_RANK, (memory // _BYTES_PER_SUBCUBE).bit_length() - 1)
-        blocks = lattices(part, task.shop.width, min(rank, part.dimension * 2 // 3))
-        priced = 1 < len(blocks) <= 4  # of more and smaller blocks, each says too little
-        for terms in blocks if priced else [_whole_orbits(task)]:
-            families.append(_Family(part, terms, priced))
+        task, params, families = self._task, self._task.params, []
+        room = int(task.context.budget.memory_mb * 2**20) // _BYTES_PER_SUBCUBE
+        rank = (room // params.lattices.max_blocks).bit_length() - 1
+        rank = min(rank, params.subcubes.max_block_rank)
+        blocks = branching_lattices(task.part, task.context.width, rank, params.lattices)
+        for terms in blocks or [_whole_orbits(task)]:
+            families.append(_Family(task.part, terms, bool(blocks), params.transform.table_bits))
             yield
         self._families = families
         self._maps = [
@@ -112,13 +108,13 @@ class SubcubeSearch:
             ]
             for family in families
         ]
-        share = 1 / max(len(family.costs) for family in families) if priced else 1
+        share = 1 / max(len(family.costs) for family in families) if blocks else 1
         while not task.closed:
             levels = [family.level(share) for family in families]
             for index, level in enumerate(levels):
                 yield from self._search_below(index, level)
             task.prove(sum(levels))
-            share = min(2 * share, self._sufficient_share())
+            share = min(params.subcubes.growth * share, self._sufficient_share())
 
     def _search_below(self, index: int, level: int) -> Steps:
         """Search each cheap subcube of one family, or the least of its mirror images instead."""
@@ -144,10 +140,10 @@ class SubcubeSearch:
 
 def _whole_orbits(task: Task) -> list[int]:
     """A few terms that the symmetries only permute, so that they also permute the subcubes."""
-    part = task.part
+    part, params = task.part, task.params
     terms: list[int] = []
-    rank = min(_ORBIT_RANK, part.dimension - CACHED_BITS) if task.symmetries else 0
-    for term in range(len(part.forms)):
+    rank = min(params.subcubes.orbit_rank, part.dimension - params.transform.table_bits)
+    for term in range(len(part.forms)) if task.symmetries else ():
         if len(independent(part, terms, part.dimension)) >= rank:
             break
         terms += [term, *(symmetry[term] for symmetry in task.symmetries)]

@@ -9,12 +9,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.lights.task import Steps, Task
+from dp_baseline.lights.searches.task import Steps, Task
 from problems.jit import kernel
 from solver_core.lights.parts import bits_of, is_coordinate, value
-
-_PAIRS_PER_STEP = 1 << 23
-_PAIRS_PER_SECOND = 6e8  # of one thread, roughly; it only steers the choice of method
 
 
 @kernel("void(i4[::1], u8, u8, i4, UniTuple(i8, 2))")
@@ -31,19 +28,19 @@ def _relax(
 
 class SyndromeSearch:
     def __init__(self, task: Task) -> None:
-        self._task = task
+        self._task, self._params = task, task.params.syndromes
         self._rank = len(task.part.forms) - task.part.dimension
 
     def seconds(self) -> float:
         """A guess at the time of the whole search; infinite if its table does not fit."""
-        budget = self._task.shop.budget
+        budget = self._task.context.budget
         if 8 << self._rank > budget.memory_mb * 2**20:
             return float("inf")
         pairs = self._task.part.dimension * 2.0 ** (self._rank - 1)
-        return pairs / _PAIRS_PER_SECOND / budget.threads
+        return pairs / self._params.speed / budget.threads
 
     def steps(self) -> Steps:
-        task = self._task
+        task, step_work = self._task, self._params.step_work
         part, prices, checks = task.part, {}, []
         for term, form in enumerate(part.forms):
             if is_coordinate(form):
@@ -59,8 +56,8 @@ class SyndromeSearch:
             for position in bits_of(part.forms[term]):
                 columns[position] |= 1 << bit
             syndrome |= value(part.forms[term], point) << bit
-            for first in range(0, 1 << bit, _PAIRS_PER_STEP):
-                lower = table[first : min(1 << bit, first + _PAIRS_PER_STEP)]
+            for first in range(0, 1 << bit, step_work):
+                lower = table[first : min(1 << bit, first + step_work)]
                 np.add(lower, part.weights[term], out=table[(1 << bit) + first :][: len(lower)])
                 yield
 
@@ -77,10 +74,11 @@ class SyndromeSearch:
         task.prove(cost)
 
     def _allow(self, table: NDArray[np.int32], column: int, price: int) -> Steps:
-        shop, pairs = self._task.shop, len(table) // 2
-        size = min(_PAIRS_PER_STEP, max(1 << 16, -(-pairs // shop.budget.threads)))
+        context, pairs = self._task.context, len(table) // 2
+        size = max(self._params.thread_work, -(-pairs // context.budget.threads))
+        size = min(size, self._params.step_work)
         jobs = [(first, min(pairs, first + size)) for first in range(0, pairs, size)]
         relax = partial(_relax, table, column, column & -column, price)
-        for first in range(0, len(jobs), shop.budget.threads):
-            shop.each(relax, jobs[first : first + shop.budget.threads])
+        for first in range(0, len(jobs), context.budget.threads):
+            context.each(relax, jobs[first : first + context.budget.threads])
             yield

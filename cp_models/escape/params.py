@@ -1,0 +1,11 @@
+"""The options of `cpsat`."""
+
+from dataclasses import dataclass
+
+from solver_core.params import Params, tunable
+
+
+@dataclass(frozen=True)
+class StrongParams(Params):
+    pruning: bool = tunable(True, "Leave out cells that flood before any walker could be there")
+    tuned: bool = tunable(True, "Our CP-SAT parameters, not its defaults")

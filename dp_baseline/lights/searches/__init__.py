@@ -1,0 +1,1 @@
+"""The searches that take turns on one large part."""

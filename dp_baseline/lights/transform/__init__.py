@@ -1,0 +1,1 @@
+"""The costs of many points at once, on which most searches rest."""
