@@ -16,7 +16,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from experiments.harness.execution.external import parse_answer, run_command, split_command
+from experiments.harness.execution.external import parse_answer, run_command
+from experiments.harness.suite.commands import split_command
 from problems.errors import InputError
 from problems.problem import get_problem
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from rich.console import Console
 
 from experiments.harness.storage.store import read_manifest
+from experiments.reports.compose import compose
 from experiments.reports.documents import formats, terminal
-from experiments.reports.documents.compose import compose
 from experiments.reports.documents.document import Document
 from experiments.reports.judging.frame import judge
 from experiments.reports.judging.runs import read_runs

@@ -7,8 +7,7 @@ import pytest
 from rich.console import Console
 
 from experiments.cli import main
-from experiments.reports import write_report
-from experiments.reports.documents import compose
+from experiments.reports import compose, write_report
 from experiments.reports.plots.style import styles
 from tests.reports.records import CROSSING, infeasible, proved, stopped, store, sweep
 

@@ -4,7 +4,6 @@ import math
 import os
 import re
 import selectors
-import shlex
 import signal
 import subprocess
 import tempfile
@@ -14,6 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from experiments.harness.suite.commands import split_command
 from problems.errors import InputError
 from problems.problem import get_problem
 
@@ -49,17 +49,6 @@ def describe_exit(returncode: int) -> str:
         return f"was killed by {signal.Signals(-returncode).name}"
     except ValueError:
         return f"was killed by signal {-returncode}"
-
-
-def split_command(command: str | Sequence[str]) -> list[str]:
-    """The words of a command. Quotes group words as in a shell, but no shell ever runs."""
-    try:
-        words = shlex.split(command) if isinstance(command, str) else list(command)
-    except ValueError as error:
-        raise InputError(f"cannot read the command {command!r}: {error}") from None
-    if not words:
-        raise InputError("the command is empty")
-    return words
 
 
 def run_command(

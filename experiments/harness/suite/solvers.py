@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any, Literal
 
-from experiments.harness.execution.external import split_command
+from experiments.harness.suite.commands import split_command
 from experiments.harness.suite.factors import combinations, spell, varied
 from experiments.harness.suite.schema import SolverTable, Table, check_plain, checked, inside
 from experiments.solving import registry

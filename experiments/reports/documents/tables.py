@@ -19,9 +19,9 @@ from experiments.reports.findings.wording import (
     verdict,
 )
 from experiments.reports.judging.runs import Floats
+from experiments.reports.judging.scores import OUTCOMES
 from experiments.reports.measures.duels import duel, duel_of_best, steps
 from experiments.reports.measures.groups import COMBINED, Group
-from experiments.reports.measures.scores import OUTCOMES
 from experiments.reports.measures.statistics import shifted_geometric_mean
 
 VIRTUAL_BEST = "(virtual best)"

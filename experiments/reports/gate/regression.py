@@ -14,7 +14,7 @@ from experiments.reports.findings.wording import counted, duration, rounded
 from experiments.reports.gate.slowdowns import Timing, crowding, slowdowns
 from experiments.reports.judging.claims import audit, claim, conflicts
 from experiments.reports.judging.runs import Run, read_runs
-from experiments.reports.measures.scores import OUTCOMES, outcome
+from experiments.reports.judging.scores import OUTCOMES, outcome
 from experiments.reports.measures.statistics import CLOCK_FLOOR, log_seconds
 from problems.errors import InputError
 

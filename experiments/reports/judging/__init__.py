@@ -1,1 +1,1 @@
-"""Records read, and their claims checked against each other."""
+"""Records read, their claims checked against each other, and each run scored."""

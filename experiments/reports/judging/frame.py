@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.reports.judging import scores
 from experiments.reports.judging.claims import audit
 from experiments.reports.judging.runs import Floats, Run, as_json, read_runs
-from experiments.reports.measures import scores
 
 FEATURE, DETAIL = "feature_", "detail_"
 

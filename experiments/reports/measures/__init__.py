@@ -1,1 +1,1 @@
-"""What runs are worth: alone, in groups, and solver against solver."""
+"""What runs are worth: in groups, and solver against solver."""
