@@ -84,7 +84,7 @@ def test_reading_options_change_the_instance(cpdp):
         (["escape", "--torus"], "--torus does not apply to escape"),
         (["escape", "--exit", "boarder"], "did you mean 'border'"),
         (["escape", "--plot", "map.gif"], ".svg or .png"),
-        (["lights", "--target", "-"], "both come from standard input"),
+        (["lights", "--target", "-"], "only one file can come from"),
         (["lights"], "standard input, line"),
     ],
 )
