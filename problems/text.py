@@ -1,6 +1,5 @@
 """Bytes as people save them, turned into plain UTF-8 lines."""
 
-import codecs
 import gzip
 import io
 import json
@@ -24,12 +23,6 @@ _OTHER_FORMATS = {
     b"{\\rtf": "a rich text document",
 }
 _WRAPPER = re.compile(rb"(```\w*|sep=.)[ \t]*(?=\n)")
-_UNMARKED = {
-    b"\1\0\1\0": "utf-16-le",
-    b"\0\1\0\1": "utf-16-be",
-    b"\1\0\0\0": "utf-32-le",
-    b"\0\0\0\1": "utf-32-be",
-}
 _INVISIBLE = {"\ufeff": "", "\u200b": "", "\u00a0": " ", "\u202f": " ", "\u3000": " "}
 
 
@@ -56,9 +49,7 @@ def decode(data: bytes) -> bytes:
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise InputError(f"this is {kind}; save it as plain text, CSV or gzip", line=1)
-    if encoding := _wide_encoding(data):
-        data = data.decode(encoding, errors="replace").encode()
-    if not data.isascii():
+    if not data.isascii() or b"\0" in data:  # plain ASCII is spared the library's import
         data = _utf8(data)
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -85,21 +76,13 @@ def _unwrapped(text: bytes) -> bytes:
     return text
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, by its mark or else by the zero bytes around ASCII characters."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return _UNMARKED.get(bytes(map(bool, data[:4])))
-
-
 def _utf8(data: bytes) -> bytes:
     """Valid UTF-8 without the invisible characters that come with pasted text."""
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    from bs4 import UnicodeDammit
+
+    # Tried in order, since statistical detectors misjudge short files of digits.
+    candidates = [json.detect_encoding(data), "cp1252", "latin-1"]
+    text = UnicodeDammit(data, user_encodings=candidates).unicode_markup or ""
     for invisible, meant in _INVISIBLE.items():
         text = text.replace(invisible, meant)
     return text.encode()

@@ -28,6 +28,12 @@ def test_every_encoding_gives_the_same_text(data):
     assert text.decode(data) == CLEAN.encode()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("short", ["1", "1\u00a01\n1", "-1\n# \u201cx\u201d\n", "# façade…\n0\n"])
+def test_short_files_are_not_misjudged(short, encoding):
+    assert text.decode(short.encode(encoding)) == short.replace("\u00a0", " ").encode()
+
+
 def test_gzip_cut_anywhere_is_refused():
     packed = gzip.compress(CLEAN.encode(), mtime=0)
     for length in range(2, len(packed)):
