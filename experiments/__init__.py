@@ -3,10 +3,14 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from experiments import clashes
+
 if TYPE_CHECKING:
     import pandas as pd
 
 __all__ = ["load"]
+
+clashes.guard_imports()
 
 
 def load(path: str | PathLike[str]) -> "pd.DataFrame":

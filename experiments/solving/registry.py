@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias
 
+from experiments.clashes import refuse_shadow
 from problems.budget import Budget
 from problems.errors import InputError, unknown_name
 from problems.problem import PROBLEM_NAMES, module_exists
@@ -112,5 +113,7 @@ def module_name(problem: str, name: str) -> str:
 
 
 def _has(problem: str, name: str) -> bool:
+    if name in _SOLVERS:
+        refuse_shadow(_SOLVERS[name].module.partition(".")[0])
     known = problem in PROBLEM_NAMES and name in _SOLVERS
     return known and module_exists(_SOLVERS[name].module.format(problem))

@@ -3,13 +3,14 @@
 import json
 import operator
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from experiments.clashes import ALWAYS_IMPORTED, PACKAGES, clash
 from experiments.harness.execution.external import (
     MAX_ERROR_OUTPUT,
     CommandOutcome,
@@ -41,10 +42,33 @@ def load(problem: str, program: Program) -> registry.Solver:
         return solver
     sys.path[:0] = [folder for folder in program.folders if folder not in sys.path]
     module, _, path = program.words[0].partition(":")
-    function = reduce(_attribute, path.split("."), import_module(module))
+    with _naming_clashes(program.folders):
+        function = reduce(partial(_attribute, program), path.split("."), import_module(module))
     if not callable(function):
         raise InputError(f"{program.words[0]} is not a function")
-    return lambda instance, budget: _as_result(function(instance, budget))
+
+    def solve(instance: Any, budget: Budget) -> Result:
+        with _naming_clashes(program.folders):
+            return _as_result(function(instance, budget))
+
+    return solve
+
+
+@contextmanager
+def _naming_clashes(folders: tuple[str, ...]) -> Iterator[None]:
+    """Only a failure shows that an import meant the user's module and not ours."""
+    try:
+        yield
+    except (ImportError, AttributeError, NameError) as error:
+        suspects: tuple[str, ...] = PACKAGES  # any `import *` could have left a name undefined
+        if isinstance(error, ImportError):
+            suspects = (error.name or "",)
+        elif isinstance(error, AttributeError):
+            suspects = (getattr(error.obj, "__name__", ""),)
+        for module in suspects:
+            if message := clash(module, folders):
+                raise InputError(f"{message} ({type(error).__name__}: {error})") from error
+        raise
 
 
 def check_settings(solver: Configuration) -> None:
@@ -100,8 +124,11 @@ def _claim(problem: str, outcome: CommandOutcome) -> Result:
     return _as_result(-1 if answer is None else answer)
 
 
-def _attribute(owner: Any, name: str) -> Any:
+def _attribute(program: Program, owner: Any, name: str) -> Any:
     if not hasattr(owner, name):
+        module = program.words[0].partition(":")[0]
+        if module.partition(".")[0] in ALWAYS_IMPORTED and (why := clash(module, program.folders)):
+            raise InputError(why)
         raise unknown_name("function", name, (n for n in dir(owner) if not n.startswith("_")))
     return getattr(owner, name)
 

@@ -88,7 +88,8 @@ def inside(place: str) -> Iterator[None]:
 
 def checked(table: Any, schema: type[S], *others: type[Struct]) -> S:
     """The table as a `schema`. It may also hold the keys of the `others`."""
-    keys = [key for part in (schema, *others) for key in part.__struct_fields__]
+    keys = [key for part in others for key in part.__struct_fields__]
+    keys += schema.__struct_fields__
     check_names("key", typed("it", table, dict), keys)
     values = {}
     for field in structs.fields(schema):

@@ -16,11 +16,11 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+from experiments.clashes import ALWAYS_IMPORTED, PACKAGES, clash
 from experiments.harness.suite.solvers import Program
 from experiments.solving.registry import module_name
 from problems.errors import InputError
 
-_OWN_PACKAGES = ("problems", "solver_core", "dp_baseline", "cp_models", "experiments")
 _NOT_CODE = ("", ".log", ".txt", ".out", ".csv", ".json", ".jsonl")  # a program may write these
 _REMEMBER_BYTES = 1 << 20  # a larger file is read again only if its size or date changes
 _PARSING = threading.Lock()  # ast.parse can raise SystemError if two threads are in it
@@ -34,7 +34,8 @@ def solver_version(problem: str, program: Program) -> str:
         module = program.words[0].partition(":")[0]
         if _locate(module, program.folders) is None:
             places = " or ".join(program.folders)
-            raise InputError(f"there is no module {module!r} in {places}, and none is installed")
+            absent = f"there is no module {module!r} in {places}, and none is installed"
+            raise InputError(clash(module, program.folders) or absent)
         parts = _source_parts([module], program.folders)
     else:
         parts = _source_parts([module_name(problem, program.words[0])], ())
@@ -74,7 +75,7 @@ def _source_parts(roots: Sequence[str], folders: Sequence[str]) -> dict[str, str
         if top in sys.stdlib_module_names or (spec := _locate(name, folders)) is None:
             continue
         origin = Path(spec.origin) if spec.has_location and spec.origin else None
-        if top not in _OWN_PACKAGES and _is_installed(spec):
+        if top not in PACKAGES and _is_installed(spec):
             parts[f"{top} version"] = _library_version(top)
             if name not in roots:
                 continue
@@ -93,7 +94,7 @@ def _is_installed(spec: ModuleSpec) -> bool:
 
 def _locate(name: str, folders: Sequence[str]) -> ModuleSpec | None:
     top, *rest = name.split(".")
-    spec = None if top in _OWN_PACKAGES else PathFinder.find_spec(top, list(folders))
+    spec = None if top in ALWAYS_IMPORTED else PathFinder.find_spec(top, list(folders))
     if spec is None or spec.origin is None:
         try:
             spec = find_spec(top) or spec
