@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments.crosscheck.programs import Ask, Fault
+from experiments.reports.judging.contradictions import Claim, best, contradictions
 from experiments.solving.one_run import Limits, guarded_solve
 from experiments.solving.registry import load_for_one_run
 from experiments.solving.timed import verify
@@ -44,16 +45,21 @@ class Referee:
     def hear_solvers(self, instance: Any, earlier: Sequence[Result] = ()) -> Ruling:
         """Run the solvers. One that runs out of time or declines the instance is not at fault."""
         results = [*earlier, *(self._run(name, instance) for name in self.solvers)]
-        faults = {r.solver: fault for r in results if (fault := self._own_fault(instance, r))}
-        solved = [r for r in results if r.solver not in faults and r.solution is not None]
-        cheapest = min(solved, key=lambda result: result.objective or 0, default=None)
-        for result in results:
-            if cheapest and result.solver not in faults and (fault := _refuted(result, cheapest)):
-                faults[result.solver] = fault
+        claims = [
+            Claim(r.solver, r.status, r.objective, r.bound, *verify(self.problem, instance, r))
+            for r in results
+        ]
+        crashes = (r for r in results if r.stopped == "crashed")
+        faults = {r.solver: Fault("crash", "crashed", r.reason) for r in crashes}
+        for index, words in contradictions(claims).items():
+            invalid = claims[index].verdict == "invalid"
+            fault = Fault("invalid solution" if invalid else "wrong answer", words)
+            faults.setdefault(claims[index].author, fault)
         proofs = tuple(r for r in results if r.proved and r.solver not in faults)
-        best = proofs[0] if proofs else cheapest
+        leader = best(c for c in claims if c.verdict == "valid" and c.author not in faults)
+        shown = proofs[0] if proofs else results[claims.index(leader)] if leader else None
         culprit = next(iter(faults), "")
-        return Ruling(instance, proofs, best, culprit, faults.get(culprit))
+        return Ruling(instance, proofs, shown, culprit, faults.get(culprit))
 
     def hear_program(self, ruling: Ruling) -> Ruling:
         """Run the program, if there is one and the solvers have settled the answer."""
@@ -76,21 +82,3 @@ class Referee:
         if budget.progress.interrupted and result.stopped not in ("crashed", "memory"):
             raise KeyboardInterrupt
         return result
-
-    def _own_fault(self, instance: Any, result: Result) -> Fault | None:
-        if result.stopped == "crashed":
-            return Fault("crash", "crashed", result.reason)
-        verdict, broken_rule = verify(self.problem, instance, result)
-        if verdict == "invalid":
-            return Fault("invalid solution", f"failed its check: {broken_rule}")
-        return None
-
-
-def _refuted(result: Result, cheapest: Result) -> Fault | None:
-    evidence = f"{cheapest.solver} has a checked solution of {cheapest.objective}"
-    if result.status == "infeasible":
-        return Fault("wrong answer", f"found no solution possible, but {evidence}")
-    if result.bound is not None and result.bound > (cheapest.objective or 0):
-        claim = "answered" if result.proved else "gave the lower bound"
-        return Fault("wrong answer", f"{claim} {result.bound}, but {evidence}")
-    return None

@@ -11,10 +11,11 @@ from typing import Any
 
 from experiments.solving.machine import usable_cores
 from experiments.solving.registry import Solver
+from experiments.solving.salvage import cause, salvage
 from experiments.solving.timed import timed_solve, verify
 from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
 from problems.errors import CheckError, InputError
-from problems.result import Result, Status, Stopped
+from problems.result import Result
 
 MAX_THREADS = 1024
 MAX_SEED = 2**31 - 1
@@ -82,24 +83,12 @@ def _surviving(solver: Solver) -> Solver:
     def solve(instance: Any, budget: Budget) -> Result:
         try:
             return solver(instance, budget)
-        except KeyboardInterrupt:
-            return _salvage(budget, "interrupted", "")
-        except MemoryError:
-            return _salvage(budget, "memory", "the machine has no more memory")
-        except Exception as error:
-            return _salvage(budget, "crashed", f"{type(error).__name__}: {error}")
+        except (Exception, KeyboardInterrupt) as error:
+            progress = budget.progress
+            progress.interrupted = True  # for any threads that the solver left running
+            return salvage(*cause(error), progress.objective, progress.solution, progress.bound)
 
     return solve
-
-
-def _salvage(budget: Budget, stopped: Stopped, reason: str) -> Result:
-    """The incumbent of a run that broke off. Its bound is kept only if it proves nothing."""
-    progress = budget.progress
-    progress.interrupted = True  # for any threads that the solver left running
-    objective, solution = progress.objective, progress.solution
-    bound = None if progress.closed else progress.bound
-    status: Status = "unknown" if objective is None else "feasible"
-    return Result(status, stopped, objective, bound, solution, reason)
 
 
 @contextmanager

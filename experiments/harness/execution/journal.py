@@ -10,10 +10,12 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from experiments.solving.salvage import salvage
 from problems.budget import Progress
 from problems.result import Result, Solution, Stopped, TracePoint
 
@@ -53,16 +55,8 @@ class Journal:
         incumbents = [entry for slot in self._slots for entry in _read(slot)]
         objective, solution = min(incumbents, key=lambda entry: entry[0], default=(None, None))
         bound, build_seconds = entries[-1][2:] if entries else (None, 0.0)
-        if objective is not None and bound is not None and bound > objective:
-            reason += f"; it had claimed the bound {bound}, above its own solution"
-            bound = None
-        return Result(
-            "unknown" if objective is None else "feasible",
-            stopped,
-            objective,
-            bound,
-            solution,
-            reason,
+        return replace(
+            salvage(stopped, reason, objective, solution, bound),
             trace=tuple(TracePoint(*e[:3]) for e in entries if e[1:3] != (None, None)),
             seconds=seconds,
             build_seconds=build_seconds,

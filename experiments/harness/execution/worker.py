@@ -32,11 +32,12 @@ from experiments.harness.execution.journal import (
 from experiments.harness.suite.solvers import Configuration
 from experiments.solving.machine import peak_mb
 from experiments.solving.registry import Solver
+from experiments.solving.salvage import cause
 from experiments.solving.timed import timed_solve
 from problems.budget import Budget
 from problems.errors import InputError
 from problems.reading import read_instance
-from problems.result import Result, Stopped, TracePoint
+from problems.result import Result, TracePoint
 
 _LIBC = ctypes.CDLL(None)
 
@@ -92,7 +93,7 @@ def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
     except InputError as error:
         return "refused", str(error)
     except Exception as error:
-        return "refused", f"loading it failed with {_one_line(error)}"
+        return "refused", f"loading it failed with {cause(error)[1]}"
     return "ready", _resident_mb()
 
 
@@ -133,8 +134,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         outcome = journal.salvage("crashed", str(outcome), seconds)
     elif isinstance(outcome, BaseException):
         traceback.print_exception(outcome)
-        stopped: Stopped = "memory" if isinstance(outcome, MemoryError) else "crashed"
-        outcome = journal.salvage(stopped, _one_line(outcome), seconds)
+        outcome = journal.salvage(*cause(outcome), seconds)
     journal.hand_in(outcome)
     return threading.active_count() <= threads_before
 
@@ -151,10 +151,6 @@ def _sanitised(result: Result) -> Result:
         details=plain_json(dict(result.details)),
         trace=tuple(TracePoint(at, whole(best), whole(low)) for at, best, low in result.trace),
     )
-
-
-def _one_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ").partition("\n")[0][:500]
 
 
 def _cpu_seconds() -> float:

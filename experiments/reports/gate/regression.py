@@ -12,7 +12,8 @@ import numpy as np
 
 from experiments.reports.findings.wording import counted, duration, rounded
 from experiments.reports.gate.slowdowns import Timing, crowding, slowdowns
-from experiments.reports.judging.claims import audit, claim, conflicts
+from experiments.reports.judging.claims import audit
+from experiments.reports.judging.contradictions import Claim, contradictions
 from experiments.reports.judging.runs import Run, read_runs
 from experiments.reports.judging.scores import OUTCOMES, outcome
 from experiments.reports.measures.statistics import CLOCK_FLOOR, log_seconds
@@ -67,14 +68,14 @@ def compare_folders(old: str | PathLike[str], new: str | PathLike[str]) -> Compa
 
 def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison:
     old, _ = _attempts(old_runs)
-    new, contradictions = _attempts(new_runs)
+    new, wrong_answers = _attempts(new_runs)
     pairs = [
         Pair(key, before, new[key])
         for key, before in old.items()
         if key in new and new[key][0].run.instance_digest == before[0].run.instance_digest
     ]
     timings = [timing for pair in pairs if (timing := _timing(pair))]
-    regressions = [f"Wrong answer: {line}" for line in contradictions]
+    regressions = [f"Wrong answer: {line}" for line in wrong_answers]
     regressions += filter(None, map(_changed_answer, pairs))
     notes = list(_differences(pairs))
 
@@ -131,9 +132,13 @@ def _missing(old: dict[Key, list[Attempt]], new: dict[Key, list[Attempt]]) -> It
 
 
 def _changed_answer(pair: Pair) -> str:
-    old, new = ({claim(a.run): a.run for a in side} for side in (pair.before, pair.after))
+    """Claims are compared bare: a failed check or a known value is the audit's business."""
+    old, new = (
+        dict.fromkeys(Claim(run.solver, run.status, run.objective, run.bound) for run, _ in side)
+        for side in (pair.before, pair.after)
+    )
     for was, now in product(old, new):
-        if conflicts(old[was], new[now]):
+        if contradictions([was, now]):
             return f"Changed answer: {pair.key} claimed {was}, and now {now}."
     return ""
 

@@ -39,13 +39,6 @@ class Run(Record):
     def claims_proof(self) -> bool:
         return self.status in ("optimal", "infeasible")
 
-    @property
-    def claimed_bound(self) -> float:
-        """The value below which, the run says, there is no solution. Integers stay exact."""
-        if self.status == "infeasible":
-            return math.inf
-        return -math.inf if self.bound is None else self.bound
-
 
 def read_runs(folder: Path) -> list[Run]:
     """Every record of a result folder."""

@@ -1,0 +1,31 @@
+"""What is left of a run that broke off, in the caller's process or in a worker."""
+
+from problems.result import Result, Solution, Status, Stopped
+
+_LONGEST_REASON = 500
+
+
+def salvage(
+    stopped: Stopped,
+    reason: str,
+    objective: int | None,
+    solution: Solution | None,
+    bound: int | None,
+) -> Result:
+    """The incumbent. The bound is kept only if it proves nothing."""
+    if objective is not None and bound is not None and bound >= objective:
+        if bound > objective:
+            reason += f"; it had claimed the bound {bound}, above its own solution"
+        bound = None
+    status: Status = "unknown" if objective is None else "feasible"
+    return Result(status, stopped, objective, bound, solution, reason.removeprefix("; "))
+
+
+def cause(error: BaseException) -> tuple[Stopped, str]:
+    """How an exception stopped a run, and the reason in one line."""
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted", ""
+    if isinstance(error, MemoryError):
+        return "memory", "the machine has no more memory"
+    line = f"{type(error).__name__}: {error}".removesuffix(": ").partition("\n")[0]
+    return "crashed", line[:_LONGEST_REASON]
