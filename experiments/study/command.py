@@ -1,7 +1,6 @@
 """`python -m experiments.study`: run what the docs cite, then rewrite their measured blocks."""
 
 import argparse
-import subprocess
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -11,8 +10,9 @@ from rich.console import Console
 
 from experiments.harness.experiment import run_experiment
 from experiments.study import pages
+from experiments.study.benchmarks.command import BENCHMARKS, measured
 from experiments.study.excerpts import Excerpts
-from problems.errors import CheckError, InputError
+from problems.errors import CheckError, InputError, unknown_name
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,12 +47,10 @@ def _measure(wanted: list[list[str]], out: Path) -> None:
     for kind, name, *_ in wanted:
         if kind == "benchmark" and not (table := _benchmark_file(out, name)).exists():
             print(f"Benchmark {name}", file=sys.stderr)
-            command = [sys.executable, "-m", "experiments.benchmarks", name]
-            done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=False)
-            if done.returncode:
-                raise CheckError(f"the benchmark {name} failed")
+            if name not in BENCHMARKS:
+                raise unknown_name("benchmark", name, BENCHMARKS)
             table.parent.mkdir(parents=True, exist_ok=True)
-            table.write_text(done.stdout, "utf-8")
+            table.write_text(measured(name), "utf-8")
 
 
 def _rewrite(texts: dict[Path, str], out: Path, figures: Path) -> None:

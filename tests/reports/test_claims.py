@@ -66,8 +66,8 @@ def test_contradiction_is_told_and_never_counts_as_solved(case):
     records, culprits, words = CONTRADICTIONS[case]
     result = judged(records)
     wrong = result.frame[result.frame["outcome"] == "wrong"]
-    assert len(result.contradictions) == 1
-    assert words in result.contradictions[0]
+    assert len(result.contradictions) == len(culprits)
+    assert words in result.contradictions[-1]
     assert set(wrong["solver"]) == culprits
     assert not (wrong["solved"] | wrong["at_best"]).any()
     assert (wrong["par2"] == 20).all()

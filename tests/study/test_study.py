@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from experiments.benchmarks.command import BENCHMARKS, ONLY_WHEN_NAMED
 from experiments.study import pages
+from experiments.study.benchmarks.command import BENCHMARKS
 from experiments.study.command import main
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -50,7 +50,7 @@ def test_every_block_of_the_docs_names_a_benchmark_or_a_group_that_exists():
     assert wanted
     for source, name, *_ in wanted:
         if source == "benchmark":
-            assert name in BENCHMARKS | ONLY_WHEN_NAMED
+            assert name in BENCHMARKS
         else:
             suite = tomllib.loads((ROOT / f"experiments/suites/{source}.toml").read_text())
             assert name in [group["name"] for group in suite["group"]]

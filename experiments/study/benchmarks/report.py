@@ -1,20 +1,17 @@
 """The report of a very large experiment. Its records are synthetic: no solver runs."""
 
 import json
-import multiprocessing
 import random
 import tempfile
-import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice, product
 from pathlib import Path
 
-from experiments.benchmarks.table import Table, duration, verdict
 from experiments.harness.storage.records import Record
 from experiments.harness.storage.store import FORMAT, MANIFEST, RECORDS
-from experiments.reports import write_report
-from experiments.solving.machine import peak_mb
+from experiments.reports.documents.document import Table
+from experiments.reports.findings.wording import duration
+from experiments.study.benchmarks.apart import in_new_process, report_folder
 from problems.errors import CheckError
 
 # solver: its approach, its seconds at size 0, and how much size doubles them
@@ -39,27 +36,18 @@ def large_experiment(records: int = 100_000) -> Table:
         with (folder / RECORDS).open("w") as stream:
             stream.writelines(json.dumps(vars(r)) + "\n" for r in islice(_records(), records))
         stored_mb = (folder / RECORDS).stat().st_size / 2**20
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            seconds, peak_mb = pool.submit(_measure_report, folder).result()
+        seconds, peak_mb = in_new_process(report_folder, folder)
         with (folder / "records.csv").open() as stream:
             if (reported := sum(1 for _ in stream) - 1) != records:
                 raise CheckError(f"the report covers {reported} of {records} records")
         figures = len(list(folder.glob("figures/*.pdf")))
-    return Table(
-        f"The report of {records:,} synthetic records",
-        ("records on disk", "figures", "time", "peak memory"),
-        [(f"{stored_mb:.0f} MB", figures, duration(seconds), f"{peak_mb:.0f} MB")],
+    header = ["records on disk", "figures", "time", "peak memory"]
+    row = [f"{stored_mb:.0f} MB", str(figures), duration(seconds), f"{peak_mb:.0f} MB"]
+    note = (
         f"Each record has a solution and a trace of {_TRACE_POINTS} points. Time and peak are "
-        "those of a new process, imports included. "
-        + verdict("under a minute and 2 GB", seconds < 60 and peak_mb < 2000),
+        "those of a new process, imports included."
     )
-
-
-def _measure_report(folder: Path) -> tuple[float, float]:
-    started = time.perf_counter()
-    if contradictions := write_report(folder).contradictions:
-        raise CheckError(contradictions[0])
-    return time.perf_counter() - started, peak_mb()
+    return Table("", f"The report of {records:,} synthetic records", header, [row], note=note)
 
 
 def _records() -> Iterator[Record]:
