@@ -12,7 +12,7 @@ from experiments.reports.documents.document import Table
 from experiments.reports.findings.wording import NONE, counted, duration, number, rounded
 from experiments.reports.judging.frame import judge
 from experiments.reports.judging.runs import read_runs
-from experiments.reports.measures.scores import OUTCOMES
+from experiments.reports.judging.scores import OUTCOMES
 from problems.errors import CheckError
 
 SUITE = Path(__file__).with_name("solving.toml")

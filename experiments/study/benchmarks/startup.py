@@ -46,7 +46,7 @@ def judge_size(repeats: int = 5) -> Table:
 def ordering(repeats: int = 5) -> Table:
     """Importing Numba is the floor for a compiled solver, and a yardstick for the machine."""
     path = next(file for file in fetched_files("tsplib") if file.name == "ESC25.sop")
-    answer = str(known_value(api.read("ordering", path)).upper)
+    answer = str(known_value("ordering", api.read("ordering", path)).upper)
     command = _CPDP, "solve", "ordering", str(path)
     with tempfile.TemporaryDirectory() as cache:
         first = _seconds(cache, answer, *command)
