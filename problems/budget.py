@@ -3,7 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -31,6 +32,15 @@ class Progress:
 
     def elapsed(self) -> float:
         return time.perf_counter() - self._started
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Keep an import, and so compilation, off the clock. No search may run meanwhile."""
+        stopped = time.perf_counter()
+        try:
+            yield
+        finally:
+            self._started += time.perf_counter() - stopped
 
     @property
     def closed(self) -> bool:
@@ -72,7 +82,7 @@ class Budget:
     threads: int = 1
     seed: int = 0
     memory_mb: int = DEFAULT_MEMORY_MB
-    options: Mapping[str, Any] = field(default_factory=dict)  # overrides the module's OPTIONS
+    options: Mapping[str, Any] = field(default_factory=dict)  # the solver's, by their names
     parameters: Mapping[str, Any] = field(default_factory=dict)  # CP-SAT's, by their names
     progress: Progress = field(default_factory=Progress)
 

@@ -4,14 +4,16 @@ import numpy as np
 
 from cp_models.adapter import solve_model
 from cp_models.ordering.model import CircuitModel
+from cp_models.ordering.params import LnsParams
 from problems.budget import Budget
-from problems.ordering.precedence import Relation, transitive
+from problems.ordering.precedence import transitive
 from solver_core.ordering.bounds.prices import Prices, cheapest, price
 from solver_core.ordering.closure import usable_arcs
 from solver_core.ordering.graph import Graph, Integers, Order, incumbent
 
-_SECONDS_EACH = 0.12
-_ARCS_PER_PIECE = 7
+_EVEN_REGRET = 0.1  # of the mean, so that a cluster can start at any arc
+_TRIES_PER_ARC = 10  # a cluster's walk may keep meeting its own arcs
+_RECENT_ARCS = 3  # from which that walk goes on
 _PARAMETERS = {
     "linearization_level": 2,
     "cp_model_presolve": False,
@@ -23,22 +25,21 @@ _PARAMETERS = {
 class Neighbourhoods:
     """Each kind of neighbourhood grows while CP-SAT finishes it, and shrinks when it does not."""
 
-    def __init__(self, graph: Graph, seed: int) -> None:
+    def __init__(self, graph: Graph, seed: int, params: LnsParams) -> None:
         self._graph, self._random = graph, np.random.default_rng(seed)
-        self._sizes = [16.0, 16.0]
+        self._params, self._sizes = params, [float(params.first_breaks)] * 2
 
     def improve(self, prices: Prices, budget: Budget, patience: int) -> None:
         """Search until `patience` neighbourhoods in a row have brought nothing."""
-        failures = 0
+        failures, params = 0, self._params
         while failures < patience and not budget.exhausted():
             objective, order = incumbent(budget.progress)
             kind = int(self._random.integers(2))
             count = min(len(order) - 1, round(self._sizes[kind]))
             breaks = (self._window, self._cluster)[kind](order, count, prices)
             finished = self._rejoin(order, np.sort(breaks), budget)
-            self._sizes[kind] = min(
-                len(order), max(8, self._sizes[kind] * (1.08 if finished else 0.8))
-            )
+            size = self._sizes[kind] * (params.growth if finished else params.shrinking)
+            self._sizes[kind] = min(len(order), max(params.fewest_breaks, size))
             failures = failures + 1 if budget.progress.objective == objective else 0
 
     def _window(self, order: Order, count: int, prices: Prices) -> Integers:
@@ -49,13 +50,14 @@ class Neighbourhoods:
     def _cluster(self, order: Order, count: int, prices: Prices) -> Integers:
         """A costly arc, the arcs that its cheap replacements would displace, and so on."""
         position, reduced = order.argsort(), prices.reduced
-        regret = reduced[order[:-1], order[1:]] + 0.1 * reduced[order[:-1], order[1:]].mean() + 1e-9
+        used = reduced[order[:-1], order[1:]]
+        regret = used + _EVEN_REGRET * used.mean() + 1e-9
         chosen = [int(self._random.choice(len(regret), p=regret / regret.sum()))]
-        for _ in range(10 * count):
+        for _ in range(_TRIES_PER_ARC * count):
             if len(chosen) == count:
                 break
-            arc = chosen[-int(self._random.integers(min(3, len(chosen)))) - 1]
-            rank = min(int(self._random.geometric(0.4)), len(order)) - 1
+            arc = chosen[-int(self._random.integers(min(_RECENT_ARCS, len(chosen)))) - 1]
+            rank = min(int(self._random.geometric(self._params.greed)), len(order)) - 1
             if self._random.integers(2):
                 other = int(position[reduced[order[arc]].argpartition(rank)[rank]]) - 1
             else:
@@ -80,9 +82,11 @@ class Neighbourhoods:
         prices = price(pieces, budget.exhausted)
         if prices is None or prices.bound >= current:
             return True
-        pieces = pieces.keeping(prices.arcs_below(current) & _promising(prices))
+        promising = cheapest(prices.reduced, self._params.arcs_per_piece)
+        promising |= np.eye(pieces.size, k=1, dtype=bool)  # the current order
+        pieces = pieces.keeping(prices.arcs_below(current) & promising)
 
-        seconds = min(_SECONDS_EACH, budget.remaining())
+        seconds = min(self._params.seconds, budget.remaining())
         local = Budget(seconds, seed=budget.seed, memory_mb=budget.memory_mb)
         circuit = CircuitModel(pieces, prices.bound, current - 1)
         circuit.add_order_literals(local.exhausted)
@@ -93,8 +97,3 @@ class Neighbourhoods:
             joined = [order[starts[k] : ends[k] + 1] for k in incumbent(local.progress)[1]]
             self._graph.offer(np.concatenate(joined), budget.progress)
         return ending in ("optimal", "infeasible")
-
-
-def _promising(prices: Prices) -> Relation:
-    """Each piece's cheapest arcs, and those of the current order."""
-    return cheapest(prices.reduced, _ARCS_PER_PIECE) | np.eye(len(prices.reduced), k=1, dtype=bool)

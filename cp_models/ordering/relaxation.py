@@ -5,25 +5,29 @@ from ortools.linear_solver import linear_solver_pb2, pywraplp
 
 from problems.budget import Budget
 from problems.ordering.precedence import Relation
-from solver_core.ordering.bounds.lp_rounds import IDLE_ROUNDS, Rounds
+from solver_core.ordering.bounds.lp_rounds import Rounds
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.cuts.clusters import Flow
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Graph, incumbent
+from solver_core.ordering.params import CutParams, LpParams
 
 _SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
-_MOST_SLICES = 30
+_MOST_SLICES = 30  # an LP that needs more is given up
+_SLACK = 1e-4  # a surplus above this is no rounding error
 _WARM_STARTS = "use_dual_simplex:true use_preprocessing:false use_scaling:false"
 
 
 class Relaxation:
     """Raises the bound round by round. The LP's duals only suggest prices, which `price` proves."""
 
-    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
+    def __init__(
+        self, graph: Graph, prices: BestPrices, budget: Budget, params: LpParams, cuts: CutParams
+    ) -> None:
         self.converged = False
         self.flow = np.zeros((graph.size, graph.size))
         self._graph, self._budget = graph, budget
-        self._rounds = Rounds(graph, prices, budget)
+        self._params, self._rounds = params, Rounds(graph, prices, budget, params, cuts)
         # The LP sees what the assignment prices leave of the costs, scaled to be near 1.
         self._base = prices.assignment
         self._unit = max(1.0, (incumbent(budget.progress)[0] - self._base.bound) / graph.size)
@@ -52,7 +56,7 @@ class Relaxation:
         flow, duals = np.array(response.variable_value), np.array(response.dual_value) * self._unit
         self.flow[self._tails, self._heads] = flow
         used = flow > 0
-        slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -1e-4
+        slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -_SLACK
         self._idle = (self._idle + 1) * slack
         self._rounds.offer_prices(self._cuts, duals)
         if self._budget.exhausted():
@@ -83,7 +87,7 @@ class Relaxation:
 
     def _add_cuts(self, cuts: Cuts) -> None:
         count, known = len(cuts.tails), len(self._rows)
-        spare = np.flatnonzero(self._idle >= IDLE_ROUNDS)
+        spare = np.flatnonzero(self._idle >= self._params.idle_rounds)
         spare = spare[np.argsort(-self._idle[spare])][:count]
         fresh = count - len(spare)
         self._rows += [self._lp.Constraint() for _ in range(fresh)]

@@ -1,12 +1,11 @@
 """CP-SAT at its best: root cuts, reduced-cost arc fixing, order literals and its own LNS."""
 
-from collections.abc import Mapping
 from itertools import count
-from typing import Any
 
 from cp_models.adapter import Ending, solve_model
 from cp_models.ordering.model import CircuitModel
 from cp_models.ordering.neighbourhoods import Neighbourhoods
+from cp_models.ordering.params import ModelParams, StrongParams
 from cp_models.ordering.relaxation import Relaxation
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
@@ -15,12 +14,7 @@ from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.graph import Graph, incumbent
 from solver_core.ordering.opening import opening
 
-OPTIONS = {"cuts": True, "arc_fixing": True, "order_literals": True, "lns": True}
-
-_MOST_CLAUSES = 80_000  # of order literals; beyond this, positions are the lighter encoding
-_FEWEST_NODES_FOR_LNS = 20
-_FAR = 1.15  # an incumbent this far above the bound needs improving more than proving
-_BYTES_PER_ARC = 20_000
+_BYTES_PER_ARC = 20_000  # about what CP-SAT needs, with the order literals
 _PARAMETERS = {
     "linearization_level": 2,
     "search_branching": "PSEUDO_COST_SEARCH",
@@ -36,23 +30,25 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     if isinstance(start, Result):
         return start
     graph, root = start
-    options = {**OPTIONS, **budget.options}
-    if options["cuts"]:
-        _add_root_cuts(graph, root, budget)
-    prices = root.best
-    neighbourhoods = Neighbourhoods(graph, budget.seed)
-    most_arcs = max(3000, 8 * graph.size) if options["arc_fixing"] else graph.size**2
+    params = StrongParams.of(budget.options)
+    if params.cuts.enabled:
+        _add_root_cuts(graph, root, budget, params)
+    prices, lns = root.best, params.lns
+    neighbourhoods = Neighbourhoods(graph, budget.seed, lns)
+    most_arcs = max(params.first_arcs, params.arcs_per_node * graph.size)
     for attempt in count():
-        # A brief first attempt spares easy instances the wait for a good incumbent.
-        seconds = min(budget.remaining(), 8.0 * 4**attempt if attempt else 0.7)
-        if options["lns"] and graph.size > _FEWEST_NODES_FOR_LNS:
-            far = attempt and incumbent(budget.progress)[0] > _FAR * prices.value
-            share = 0.85 if far else 0.4
-            neighbourhoods.improve(prices, budget.slice(share * seconds), 3 + 30 * attempt**2)
+        seconds = (
+            params.seconds * params.growth ** (attempt - 1) if attempt else params.first_seconds
+        )
+        seconds = min(budget.remaining(), seconds)
+        if lns.enabled and graph.size >= lns.fewest_nodes:
+            far = attempt and incumbent(budget.progress)[0] > lns.far * prices.value
+            turn = budget.slice(seconds * (lns.far_share if far else lns.share))
+            neighbourhoods.improve(prices, turn, lns.first_patience + lns.patience * attempt**2)
         if budget.exhausted():
             break
         phase = budget.slice(seconds)
-        while (ending := search(graph, prices, phase, most_arcs, options)) == "infeasible":
+        while (ending := search(graph, prices, phase, most_arcs, params)) == "infeasible":
             most_arcs *= 2
         if ending == "memory":
             return budget.result("memory")
@@ -63,11 +59,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
 
 
 def search(
-    graph: Graph,
-    prices: Prices,
-    budget: Budget,
-    most_arcs: int,
-    options: Mapping[str, Any] = OPTIONS,
+    graph: Graph, prices: Prices, budget: Budget, most_arcs: int, params: ModelParams
 ) -> Ending:
     """Look for solutions that beat the incumbent, among about `most_arcs` arcs at the most.
 
@@ -78,23 +70,24 @@ def search(
         return "optimal"
     if budget.exhausted():
         return "stopped"
-    if options["arc_fixing"]:
+    if params.arc_fixing:
         cutoff = max(low + 1, min(cutoff, prices.objective_for(most_arcs)))
         graph = graph.keeping(prices.arcs_below(cutoff))
     if int(graph.arcs.sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return "memory"
     circuit = CircuitModel(graph, low, cutoff - 1)
     circuit.add_cuts(prices.cuts)
-    if options["order_literals"] and circuit.order_clauses() <= _MOST_CLAUSES:
+    if params.order_literals and circuit.order_clauses() <= params.most_clauses:
         circuit.add_order_literals(budget.exhausted)
     else:
         circuit.add_positions(budget.exhausted)
     return solve_model(circuit.model, budget, circuit.decode, _PARAMETERS, cutoff)
 
 
-def _add_root_cuts(graph: Graph, prices: BestPrices, budget: Budget) -> None:
-    """Spend up to a third of the time on the LP, and round each of its solutions greedily."""
-    relaxation, phase = Relaxation(graph, prices, budget), budget.slice(budget.remaining() / 3)
+def _add_root_cuts(graph: Graph, prices: BestPrices, budget: Budget, params: StrongParams) -> None:
+    """Spend a share of the time on the LP, and round each of its solutions greedily."""
+    relaxation = Relaxation(graph, prices, budget, params.lp, params.cuts)
+    phase = budget.slice(params.root_share * budget.remaining())
     while not (relaxation.converged or phase.exhausted()):
         relaxation.tighten()
         graph.offer(graph.greedy_order(prices.best.reduced - relaxation.flow), budget.progress)

@@ -18,6 +18,8 @@ from problems.result import Result, Solution, infeasible, optimal, unsupported
 
 _BYTES_PER_ARC = 5000  # about what CP-SAT needs to presolve and load one
 _TOLERATED_SECONDS = 0.5  # past the time limit
+_SHARE_FOR_ARCS = 0.8  # of the time: the circuit and the objective cannot be interrupted
+_LATENESS = 0.6  # of the building time: CP-SAT sees the clock only between steps this long
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
@@ -34,8 +36,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     model.add(position[-1] == size - 1)
 
     arc: dict[tuple[int, int], cp_model.IntVar] = {}
-    # The circuit and the objective cannot be interrupted, so time is kept back for them.
-    arc_budget = budget.slice(0.8 * budget.remaining())
+    arc_budget = budget.slice(_SHARE_FOR_ARCS * budget.remaining())
     for i, row in enumerate(matrix):
         if arc_budget.exhausted():
             return budget.result()
@@ -58,8 +59,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         cost = sum(matrix[i][j] for i, j in pairwise(order))
         return cost, {"order": [node + 1 for node in order]}
 
-    # CP-SAT sees the clock only between steps, which take about half as long as building did.
-    lateness = max(0.0, 0.6 * (budget.progress.elapsed() - started) - _TOLERATED_SECONDS)
+    lateness = max(0.0, _LATENESS * (budget.progress.elapsed() - started) - _TOLERATED_SECONDS)
     ending = solve_model(model, budget.slice(budget.remaining() - lateness), decode)
     if ending == "infeasible":
         return contradiction(instance) or infeasible("CP-SAT found that no order exists")

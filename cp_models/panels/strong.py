@@ -7,8 +7,6 @@ from problems.result import Result
 from solver_core.panels.compiled_walks import COMPILED
 from solver_core.panels.reduction import solve_as_ordering
 
-OPTIONS = ordering.OPTIONS
-
 
 def solve(plant: Plant, budget: Budget) -> Result:
     return solve_as_ordering(plant, budget, ordering.solve, COMPILED)

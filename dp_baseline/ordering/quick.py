@@ -7,7 +7,7 @@ from problems.ordering.instance import BEFORE, Ordering
 from problems.ordering.precedence import contradiction
 from problems.result import Result, optimal, unsupported
 
-MAX_NODES = 19
+MAX_NODES = 19  # beyond, loading the kernels takes less time than this search
 _NEVER = 2**60
 
 

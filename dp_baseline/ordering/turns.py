@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from problems.budget import Budget
 
-_TURN_SECONDS = 0.01  # shorter early on, when an easy instance is nearly done
+_LONGEST_TURN = 0.05  # of the time so far: early on, an easy instance is nearly done
 
 
 @dataclass(eq=False)
@@ -20,8 +20,11 @@ class Task:
     charged: float = 0.0  # its seconds, each divided by its share at the time; the least goes next
 
 
-def share_time(tasks: list[Task], budget: Budget) -> None:
-    """Run until the budget is exhausted, or it has no end and no task left may bring a proof."""
+def share_time(tasks: list[Task], budget: Budget, turn_seconds: float) -> list[Task]:
+    """Run until the budget is exhausted, or it has no end and no task left may bring a proof.
+
+    Returns the tasks that could go on.
+    """
     waiting, unfinished = list(tasks), list(tasks)
     lock, abort = threading.Lock(), threading.Event()
 
@@ -47,7 +50,7 @@ def share_time(tasks: list[Task], budget: Budget) -> None:
                 if turn := take():
                     run(*turn)
                 else:
-                    time.sleep(_TURN_SECONDS)
+                    time.sleep(turn_seconds)
         finally:
             abort.set()
 
@@ -55,16 +58,17 @@ def share_time(tasks: list[Task], budget: Budget) -> None:
         started = budget.progress.elapsed()
         for _ in task.steps:
             spent = budget.progress.elapsed() - started
-            if spent > min(_TURN_SECONDS, started / 20) or over():
+            if spent > min(turn_seconds, _LONGEST_TURN * started) or over():
                 task.seconds, task.charged = task.seconds + spent, task.charged + spent / share
                 with lock:
                     waiting.append(task)
                 return
         unfinished.remove(task)
 
-    threads = min(budget.threads, len(tasks))
+    threads = max(1, min(budget.threads, len(tasks)))
     with ThreadPoolExecutor(threads) as pool:
         others = [pool.submit(work) for _ in range(threads - 1)]
         work()
     for other in others:
         other.result()
+    return unfinished

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from experiments.clashes import refuse_shadow
 from problems.budget import Budget
@@ -73,12 +73,13 @@ def load_solver(problem: str, name: str) -> Solver:
 
 
 def load_for_one_run(problem: str, name: str, instance: Any) -> Solver:
-    """As `load_solver`, but `auto` skips Numba where loading it costs more than it saves."""
-    if name == "auto" and module_exists(module := f"dp_baseline.{problem}.quick"):
-        quick = import_module(module)
-        if quick.fits(instance):
-            solver: Solver = quick.solve
-            return solver
+    """As `load_solver`, but `auto` loads only what this instance needs, and that off the clock."""
+    if name == "auto":
+        quick, once = f"dp_baseline.{problem}.quick", f"{module_name(problem, name)}_once"
+        if module_exists(quick) and import_module(quick).fits(instance):
+            return cast(Solver, import_module(quick).solve)
+        if module_exists(once):
+            return cast(Solver, import_module(once).solve)
     return load_solver(problem, name)
 
 

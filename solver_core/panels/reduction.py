@@ -4,6 +4,7 @@ Node 0 is the start, nodes 1 to k are the panels, and node k + 1 is an end that 
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
@@ -97,6 +98,9 @@ class _Relay(Progress):
 
     def elapsed(self) -> float:
         return self._outer.elapsed()
+
+    def paused(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return self._outer.paused()
 
     def mark_built(self) -> None:
         self._outer.mark_built()

@@ -18,7 +18,7 @@ from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.closure import position_windows
 from solver_core.ordering.cuts.separation import Separator
 from solver_core.ordering.graph import Graph
-from tests.ordering.brute_force import all_solutions, awkward, instances, started_from
+from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances, started_from
 
 
 def never():
@@ -32,7 +32,9 @@ def cuts_for_a_random_flow(graph, seed):
     for _ in range(2):
         flow[np.arange(size - 1), 1 + random.permutation(size - 1)] += 0.5
     tails, heads = np.nonzero(flow)
-    return Separator(graph, seed, never).violated(tails, heads, flow[tails, heads], 1000)
+    return Separator(graph, seed, never, PARAMS.cuts).violated(
+        tails, heads, flow[tails, heads], 1000
+    )
 
 
 def assert_sound(prices, solutions):
@@ -103,17 +105,17 @@ def test_no_weights_however_wild_give_a_false_bound(instance, size, give_up):
 
 
 def by_lp(graph, prices, budget):
-    relaxation = Relaxation(graph, prices, budget)
+    relaxation = Relaxation(graph, prices, budget, PARAMS.lp, PARAMS.cuts)
     while not (relaxation.converged or budget.exhausted()):
         relaxation.tighten()
 
 
 def by_simplex(graph, prices, budget):
-    list(Root(graph, prices, budget).tighten())
+    list(Root(graph, prices, budget, PARAMS.lp, PARAMS.cuts).tighten())
 
 
 def by_volume(graph, prices, budget):
-    list(islice(lagrangian(graph, prices, budget), 300))
+    list(islice(lagrangian(graph, prices, budget, PARAMS.volume, PARAMS.cuts), 300))
 
 
 @pytest.mark.parametrize("tighten", [by_lp, by_simplex, by_volume])
@@ -148,7 +150,8 @@ def test_objective_for_is_the_last_that_leaves_so_few_arcs(instance, arcs):
 def test_a_slow_lp_is_solved_in_short_slices_and_at_last_given_up():
     instance = awkward(3, 9, "clusters", 0.1)
     graph, budget = started_from(instance, all_solutions(instance)[-1][1])
-    relaxation = Relaxation(graph, BestPrices(price(graph, never), budget.progress), budget)
+    prices = BestPrices(price(graph, never), budget.progress)
+    relaxation = Relaxation(graph, prices, budget, PARAMS.lp, PARAMS.cuts)
     milliseconds = []
     relaxation._lp = SimpleNamespace(SetTimeLimit=milliseconds.append, Solve=lambda: None)
     while not relaxation.converged:

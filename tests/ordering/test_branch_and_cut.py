@@ -17,7 +17,7 @@ from dp_baseline.ordering.dense import table as dense
 from problems.budget import Budget
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
-from tests.ordering.brute_force import all_solutions, awkward, instances
+from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances
 from tests.ordering.test_bounds import cuts_for_a_random_flow, never
 from tests.ordering.test_searches import MEMORY, greedy_start, just_short_of_optimal
 
@@ -42,7 +42,7 @@ def whole_lp(graph, seed=0):
 def by_scipy(lp):
     nodes = np.arange(lp.nodes)
     degrees = np.vstack([lp.tails == nodes[:-1, None], lp.heads == nodes[1:, None]])
-    bounds = [(0, top) for top in lp.top[: len(lp.tails)]]
+    bounds = [(0, upper) for upper in lp.upper[: len(lp.tails)]]
     cuts = -1.0 * lp.crossed, -lp.demands[len(degrees) :]
     return linprog(lp.cost, *cuts, degrees, np.ones(len(degrees)), bounds).fun
 
@@ -51,7 +51,7 @@ def holds(node, order):
     """Whether the solution lies in this part of the search."""
     lp = node.lp
     used = np.isin(lp.tails * lp.nodes + lp.heads, np.array(order[:-1]) * lp.nodes + order[1:])
-    used &= lp.top[: len(used)] > 0
+    used &= lp.upper[: len(used)] > 0
     cuts = (lp.crossed & used).sum(axis=1) >= lp.demands[2 * lp.nodes - 2 :]
     in_order = not np.tril(node.before[np.ix_(order, order)]).any()
     return used.sum() == lp.nodes - 1 and cuts.all() and in_order
@@ -59,7 +59,7 @@ def holds(node, order):
 
 def grown(graph, budget, memory=MEMORY):
     prices = BestPrices(price(graph, never), budget.progress)
-    for _ in tree.Tree(graph, prices, budget, memory).steps():
+    for _ in tree.Tree(graph, prices, budget, memory, PARAMS).steps():
         if budget.exhausted():
             break
     return budget.progress.bound, budget.progress.objective
@@ -97,14 +97,14 @@ def test_no_duals_however_wild_give_a_false_bound_or_close_a_needed_arc(instance
     list(optimise(lp, NO_LIMIT))
     lp.duals[:] += error * np.random.default_rng(0).normal(size=len(lp.duals))
     assert lp.prove(most) <= solutions[0][0]
-    node = Subproblem(lp, graph.before, graph.immediate)
+    node = Subproblem(lp, graph.before, graph.immediate, PARAMS)
     assert all(holds(node, order) for _, order in solutions[: rank + 1])
 
 
 @given(instances(least=5, most=8), st.integers(0, 100))
 def test_splits_and_their_cuts_lose_no_solution(instance, seed):
     graph, random = Graph.of(instance), np.random.default_rng(seed)
-    node = Subproblem(whole_lp(graph, seed), graph.before, graph.immediate)
+    node = Subproblem(whole_lp(graph, seed), graph.before, graph.immediate, PARAMS)
     orders = [order for _, order in all_solutions(instance)]
     for _ in range(3):
         list(optimise(node.lp, NO_LIMIT))
@@ -163,7 +163,7 @@ def test_a_node_that_the_lp_cannot_settle_keeps_its_bound(monkeypatch):
 def test_it_waits_while_a_node_would_not_fit():
     _, graph, budget = hard(0)
     prices = BestPrices(price(graph, never), budget.progress)
-    search = tree.Tree(graph, prices, budget, 1000)
+    search = tree.Tree(graph, prices, budget, 1000, PARAMS)
     for _ in zip(range(2000), search.steps(), strict=False):
         pass
     assert search.waiting()

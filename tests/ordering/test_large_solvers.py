@@ -21,6 +21,10 @@ from tests.ordering.brute_force import COST_KINDS, awkward
 TUNED = ["compiled", "cpsat", "auto"]
 
 
+def no_table(name):
+    return {} if name == "cpsat" else {"dense": False}
+
+
 def solved(name, instance, **limits):
     solver = load_solver("ordering", name)
     result = timed_solve(solver, name, instance, Budget(**limits))
@@ -32,22 +36,7 @@ def solved(name, instance, **limits):
 @pytest.mark.parametrize("kind", COST_KINDS)
 def test_the_optimum_is_that_of_the_dense_dp(name, kind):
     instance = awkward(7, 15, kind, 0.15)
-    result = solved(name, instance, time_limit=60, threads=2, options={"dense": False})
-    assert (result.status, result.objective) == (
-        "optimal",
-        dense.solve(instance, Budget()).objective,
-    )
-
-
-@pytest.mark.parametrize(
-    ("name", "option"),
-    [("compiled", option) for option in ("cuts", "simplex", "annealing", "branching", "lookahead")]
-    + [("auto", "simplex")]
-    + [("cpsat", option) for option in ("cuts", "arc_fixing", "order_literals", "lns")],
-)
-def test_each_part_can_be_switched_off(name, option):
-    instance = awkward(4, 14, "spread", 0.1)
-    result = solved(name, instance, time_limit=60, options={"dense": False, option: False})
+    result = solved(name, instance, time_limit=60, threads=2, options=no_table(name))
     assert (result.status, result.objective) == (
         "optimal",
         dense.solve(instance, Budget()).objective,
@@ -89,7 +78,8 @@ def test_a_failing_task_stops_the_others_and_is_raised():
 
     endless = iter(lambda: time.sleep(0.001), 1)
     with pytest.raises(ZeroDivisionError):
-        share_time([Task(endless, lambda _: 1), Task(failing(), lambda _: 1)], Budget(threads=2))
+        tasks = [Task(endless, lambda _: 1), Task(failing(), lambda _: 1)]
+        share_time(tasks, Budget(threads=2), 0.01)
 
 
 @pytest.mark.parametrize(

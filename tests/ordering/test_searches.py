@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from cp_models.ordering import strong
 from cp_models.ordering.neighbourhoods import Neighbourhoods
+from cp_models.ordering.params import LnsParams, ModelParams
 from dp_baseline.ordering.assignment_search.branching import branching
 from dp_baseline.ordering.dense import table as dense
 from dp_baseline.ordering.layered.sweep import LayeredSearch
@@ -18,7 +19,7 @@ from problems.budget import Budget
 from problems.ordering import PROBLEM
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
-from tests.ordering.brute_force import all_solutions, awkward, instances, started_from
+from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances, started_from
 from tests.ordering.test_bounds import by_lp, cuts_for_a_random_flow, never
 
 MEMORY = 1 << 28
@@ -129,7 +130,7 @@ def test_annealing_offers_only_true_solutions_and_reaches_small_optima(instance)
     graph, budget = greedy_start(instance)
     offered = []
     budget.progress.listener = lambda point, solution: offered.append((point.objective, solution))
-    list(islice(annealing(graph, price(graph, never), budget.progress, 0), 100))
+    list(islice(annealing(graph, price(graph, never), budget.progress, 0, PARAMS.annealing), 100))
     assert all(PROBLEM.check(instance, solution) == cost for cost, solution in offered)
     assert budget.progress.objective == dense.solve(instance, Budget()).objective
 
@@ -138,9 +139,9 @@ def test_annealing_offers_only_true_solutions_and_reaches_small_optima(instance)
 def test_the_model_is_exact_however_few_arcs_it_starts_with(instance, kind, literals, fixing):
     optimum, graph, budget = just_short_of_optimal(instance)
     prices = some_prices(graph, budget, kind)
-    options = {"order_literals": literals, "arc_fixing": fixing}
+    params = ModelParams(order_literals=literals, arc_fixing=fixing)
     for most_arcs in (1, 12, 100):
-        strong.search(graph, prices, budget, most_arcs, options)
+        strong.search(graph, prices, budget, most_arcs, params)
         assert (budget.progress.bound or 0) <= optimum
     assert budget.progress.closed
     assert PROBLEM.check(instance, budget.progress.solution) == optimum
@@ -151,7 +152,7 @@ def test_neighbourhoods_improve_and_never_prove(density):
     instance = awkward(0, 24, "spread", density)
     graph, budget = greedy_start(instance)
     start = budget.progress.objective
-    Neighbourhoods(graph, 0).improve(price(graph, never), budget, 2)
+    Neighbourhoods(graph, 0, LnsParams()).improve(price(graph, never), budget, 2)
     assert PROBLEM.check(instance, budget.progress.solution) == budget.progress.objective < start
     assert budget.progress.bound is None
 

@@ -25,6 +25,9 @@ from solver_core.ordering.bounds.assignment import (
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, Integers, incumbent
 
+_NODES_PER_BOUND = 256  # finding the least bound scans the stack
+_NODE_BYTES = 500  # beside its arrays
+
 
 class Node(NamedTuple):
     excess: int  # of its bound over the root's
@@ -48,9 +51,11 @@ def branching(
     excess = int(cost[root[OWNER], np.arange(size)].sum())
     stack, visited = [Node(excess, root, np.zeros(0, dtype=np.int64))], 0
     allowance = incumbent(progress)[0] - 1 - prices.total
-    while stack and len(stack) * (root.nbytes + stack[-1].dropped.nbytes + 500) < memory_bytes:
+    while (
+        stack and len(stack) * (root.nbytes + stack[-1].dropped.nbytes + _NODE_BYTES) < memory_bytes
+    ):
         visited += 1
-        if visited % 256 == 0:
+        if visited % _NODES_PER_BOUND == 0:
             progress.prove(prices.total + min(allowance + 1, *(node.excess for node in stack)))
         node = stack.pop()
         allowance = min(allowance, (progress.objective or 0) - 1 - prices.total)

@@ -12,7 +12,7 @@ from solver_core.ordering.cuts.flow_kernels import Floats, saturate, spread
 from solver_core.ordering.graph import Integers
 
 _LEEWAY = 0.005  # a cut that lacks less than this is not worth a row
-_ENOUGH = 0.99
+_ENOUGH = 0.99  # a pair with this much flow between it has no such cut
 
 _NETWORK = "i8[::1], i8[::1], i8[::1], f8[::1]"
 _ORDER = "b1[:, ::1], b1[:, ::1], i8[::1], i8[::1]"
@@ -88,18 +88,8 @@ def pair_cuts(
         if flow < _ENOUGH:
             for node in range(size):
                 sets[_SIDE, node] = via[node] > -2
-            spread(
-                first,
-                edges,
-                ends,
-                room,
-                sets[_PASSABLE],
-                sets[_SINKS],
-                sets[_SOURCES],
-                1,
-                via,
-                queue,
-            )
+            passable, sources, sinks = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS]
+            spread(first, edges, ends, room, passable, sinks, sources, 1, via, queue)
             widen(before, after, sink, sets, tails[count], heads[count])
             for node in range(size):
                 sets[_SIDE, node] = via[node] > -2
@@ -120,17 +110,17 @@ def cut_depths(
     """How far each cut is violated for its size, and a hash of the arcs with flow that cross it."""
     depths, hashes = np.empty(len(tails)), np.zeros(len(tails), np.int64)
     for cut in range(len(tails)):
-        lack, tail_count, head_count, code = demands[cut] - _LEEWAY, 0, 0, 0
+        missing, tail_count, head_count, code = demands[cut] - _LEEWAY, 0, 0, 0
         for arc in range(len(flow)):
             if tails[cut, arc_tails[arc]] & heads[cut, arc_heads[arc]]:
-                lack, code = lack - flow[arc], code * 1_000_003 + arc + 1
+                missing, code = missing - flow[arc], code * 1_000_003 + arc + 1
         for node in range(tails.shape[1]):
             tail_count += tails[cut, node]
             head_count += heads[cut, node]
         smaller = tails[cut] if tail_count <= head_count else heads[cut]
         for node in range(len(smaller)):
             code = code * 3 + smaller[node]
-        depths[cut], hashes[cut] = lack / np.sqrt(1 + tail_count * head_count), code
+        depths[cut], hashes[cut] = missing / np.sqrt(1 + tail_count * head_count), code
     return depths, hashes
 
 
@@ -158,7 +148,7 @@ def shortfalls(
     trials: Integers,
 ) -> Floats:
     """For two unordered nodes in each order: the flow that the immediate pairs would then lack."""
-    size, lacks = len(before), np.zeros((len(trials), 2))
+    size, missing = len(before), np.zeros((len(trials), 2))
     sets = np.empty((4, size), np.bool_)
     room, via, queue = np.empty_like(capacity), np.empty(size, np.int64), np.empty(size, np.int64)
     for trial in range(len(trials)):
@@ -178,7 +168,7 @@ def shortfalls(
                 flow = maximum_flow(
                     first, edges, ends, capacity, source, sink, sets, room, via, queue
                 )
-                lacks[trial, way] += (1 - flow) * (flow < _ENOUGH)
-            if lacks[trial, way] == 0:
+                missing[trial, way] += (1 - flow) * (flow < _ENOUGH)
+            if missing[trial, way] == 0:
                 break
-    return lacks
+    return missing

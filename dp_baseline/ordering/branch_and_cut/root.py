@@ -8,19 +8,21 @@ from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.simplex_kernels import OPTIMAL, UNFINISHED
 from problems.budget import Budget
 from problems.ordering.precedence import Relation
-from solver_core.ordering.bounds.lp_rounds import IDLE_ROUNDS, Rounds
+from solver_core.ordering.bounds.lp_rounds import Rounds
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.cuts.clusters import Flow
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Graph, incumbent
+from solver_core.ordering.params import CutParams, LpParams
 
 _WORK_PER_CALL = 10**7  # entries that the pivots may touch between looks at the clock
-_MOST_PIVOTS_PER_ROW = 50
+_MOST_PIVOTS_PER_ROW = 50  # more means that the pivoting goes in circles
+_LEAST_GAIN = 1e-3  # for each unit of flow on a new arc; less is the noise on the costs
 
 
 def optimise(lp: Simplex, limit: float) -> Generator[None, None, int]:
     """Solve in short steps. The ending is UNFINISHED only if the pivoting goes in circles."""
-    pivots = 10 + _WORK_PER_CALL // (len(lp.basis) ** 2 + lp.crossed.size // 4 + 4 * len(lp.top))
+    pivots = 10 + _WORK_PER_CALL // (len(lp.basis) ** 2 + lp.crossed.size // 4 + 4 * len(lp.upper))
     for _ in range(1 + _MOST_PIVOTS_PER_ROW * len(lp.basis) // pivots):
         if (ending := lp.solve(limit, pivots)) != UNFINISHED:
             break
@@ -31,9 +33,11 @@ def optimise(lp: Simplex, limit: float) -> Generator[None, None, int]:
 class Root:
     """The LP's costs are what the assignment prices leave. Its duals only suggest new prices."""
 
-    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
+    def __init__(
+        self, graph: Graph, prices: BestPrices, budget: Budget, params: LpParams, cuts: CutParams
+    ) -> None:
         self._graph, self._prices, self._budget = graph, prices, budget
-        self._rounds = Rounds(graph, prices, budget)
+        self._params, self._rounds = params, Rounds(graph, prices, budget, params, cuts)
         self.lp, self._cuts = Simplex.without_arcs(graph.size), Cuts.none(graph.size)
         self._listed, self._idle = np.zeros_like(graph.arcs), np.zeros(0, np.int64)
         self.add_arcs(self._rounds.first_arcs())
@@ -45,7 +49,8 @@ class Root:
             lp, rounds = self.lp, self._rounds
             rounds.offer_prices(self._cuts, lp.duals)
             yield
-            arcs = rounds.wanted_arcs(self._cuts, lp.duals, self._listed, limit / 2**40, 1e-3)
+            grain = limit / 2**40
+            arcs = rounds.wanted_arcs(self._cuts, lp.duals, self._listed, grain, _LEAST_GAIN)
             cuts = rounds.wanted_cuts(Flow(lp.tails, lp.heads, lp.flow), lp.objective)
             if not (len(cuts.tails) or arcs.any()):
                 return
@@ -62,7 +67,7 @@ class Root:
 
     def _add_cuts(self, cuts: Cuts) -> None:
         self._idle = (self._idle + 1) * self.lp.slack_cuts()
-        dropped = self._idle >= IDLE_ROUNDS
+        dropped = self._idle >= self._params.idle_rounds
         crossed = cuts.crossings(self.lp.tails, self.lp.heads)
         self.lp = self.lp.with_cuts(crossed, cuts.demands, dropped)
         self._cuts = self._cuts.take(~dropped).joined(cuts)

@@ -10,7 +10,9 @@ from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.graph import Integers
 
 _HEAVIEST = 2**48  # of a scaled dual, so that the sum of 2**14 of them stays within 64 bits
-_SLACK = 1e-4
+_SLACK = 1e-4  # a surplus above this is no rounding error
+_NOISE = 0.02  # the most by which the costs of a whole path are lowered
+_FINEST_SCALE = 1 << 20  # of the duals, when rounded for a proof
 
 
 @dataclass(eq=False)
@@ -24,7 +26,7 @@ class Simplex:
     cost: Floats  # a little less, at random, so that ties do not stall the pivoting
     crossed: Relation
     demands: Integers
-    top: Floats
+    upper: Floats
     basis: Integers
     inverse: Floats
     value: Floats
@@ -39,7 +41,7 @@ class Simplex:
             *(none, none, none, np.zeros(0)),
             crossed=np.zeros((0, 0), bool),
             demands=np.ones(rows, np.int64),
-            top=np.zeros(rows),
+            upper=np.zeros(rows),
             basis=np.arange(rows),
             inverse=-np.eye(rows),
             value=np.zeros(rows),
@@ -67,39 +69,41 @@ class Simplex:
         """Pivot until optimal, at `limit` or out of pivots, and return which."""
         tolerance = 1e-8 + 1e-12 * self.cost.max(initial=0)
         if not self.inverse.size:
-            self.basis, self.inverse = kernels.invert(*self._rows(), self.basis)
+            self.basis, self.inverse = kernels.invert(self._rows(), self.basis)
         for _ in range(2):
-            given = *self._rows(), self.cost, self.demands, self.top
-            state = self.basis, self.inverse, self.value, self.reduced
-            ending, self.objective = kernels.dual_simplex(*given, *state, tolerance, limit, pivots)
+            program = kernels.Program(self._rows(), self.cost, self.demands, self.upper)
+            vertex = kernels.Vertex(self.basis, self.inverse, self.value, self.reduced)
+            ending, self.objective = kernels.dual_simplex(program, vertex, tolerance, limit, pivots)
             if ending != kernels.DRIFTED:
                 break
-            self.basis, self.inverse = kernels.invert(*self._rows(), self.basis)
+            self.basis, self.inverse = kernels.invert(self._rows(), self.basis)
         return ending
 
-    def prove(self, most: int) -> int:
-        """A lower bound in exact arithmetic. Closes the arcs that would raise it above `most`.
+    def prove(self, cutoff: int) -> int:
+        """A lower bound in exact arithmetic. Closes the arcs that would raise it above `cutoff`.
 
         Any duals give a bound, as a negative reduced cost can count once at the most.
         """
         arcs, first_cut = len(self.tails), 2 * self.nodes - 2
-        scale = max(1, min(1 << 20, _HEAVIEST // 16 // (1 + int(self.whole_cost.max(initial=0)))))
+        scale = max(
+            1, min(_FINEST_SCALE, _HEAVIEST // 16 // (1 + int(self.whole_cost.max(initial=0))))
+        )
         weights = np.rint(np.fmax(np.fmin(self.duals * scale, _HEAVIEST), -_HEAVIEST))
         weights = weights.astype(np.int64)
         weights[first_cut:] = np.maximum(weights[first_cut:], 0)
-        reduced = self.whole_cost * scale - kernels.exact_row_sums(*self._rows(), weights)
-        gains = reduced[(reduced < 0) & (self.top[:arcs] > 0)]
+        reduced = self.whole_cost * scale - kernels.exact_row_sums(self._rows(), weights)
+        gains = reduced[(reduced < 0) & (self.upper[:arcs] > 0)]
         total = sum((weights * self.demands).tolist()) + sum(gains.tolist())
-        room = most * scale - total
+        room = cutoff * scale - total
         if 0 <= room < 2**62:
-            self.top[:arcs][reduced > room] = 0
+            self.upper[:arcs][reduced > room] = 0
         return int(-(-total // scale))
 
     def with_arcs(
         self, tails: Integers, heads: Integers, whole_cost: Integers, crossed: Relation
     ) -> "Simplex":
         arcs, count = len(self.tails), len(tails)
-        noise = np.random.default_rng(arcs).random(count) * 0.02 / self.nodes
+        noise = np.random.default_rng(arcs).random(count) * _NOISE / self.nodes
         return replace(
             self,
             tails=np.append(self.tails, tails),
@@ -107,7 +111,7 @@ class Simplex:
             whole_cost=np.append(self.whole_cost, whole_cost),
             cost=np.append(self.cost, whole_cost - noise),
             crossed=np.ascontiguousarray(np.hstack([self.crossed, crossed])),
-            top=np.insert(self.top, arcs, np.ones(count)),
+            upper=np.insert(self.upper, arcs, np.ones(count)),
             basis=self.basis + count * (self.basis >= arcs),
             value=np.insert(self.value, arcs, np.zeros(count)),
             reduced=np.insert(self.reduced, arcs, np.zeros(count)),
@@ -115,7 +119,7 @@ class Simplex:
 
     def without_closed_arcs(self) -> "Simplex":
         arcs = len(self.tails)
-        keep = self.top > 0
+        keep = self.upper > 0
         keep[self.basis] = keep[arcs:] = True
         kept = np.flatnonzero(keep[:arcs])
         return replace(
@@ -125,7 +129,7 @@ class Simplex:
             whole_cost=self.whole_cost[kept],
             cost=self.cost[kept],
             crossed=self.crossed.take(kept, axis=1),
-            top=self.top[keep],
+            upper=self.upper[keep],
             basis=keep.cumsum()[self.basis] - 1,
             value=self.value[keep],
             reduced=self.reduced[keep],
@@ -137,7 +141,7 @@ class Simplex:
 
     def with_cuts(self, crossed: Relation, demands: Integers, dropped: Relation) -> "Simplex":
         """A copy that has these cuts too, and lacks some of the `slack_cuts`."""
-        keep = np.ones(len(self.top), bool)
+        keep = np.ones(len(self.upper), bool)
         keep[len(keep) - len(dropped) :] = ~dropped
         places, rows = np.flatnonzero(keep[self.basis]), np.flatnonzero(keep[len(self.tails) :])
         basis, zeros = keep.cumsum()[self.basis[places]] - 1, np.zeros(len(demands))
@@ -146,7 +150,7 @@ class Simplex:
             self,
             crossed=np.concatenate([self.crossed[~dropped], crossed]),
             demands=np.concatenate([self.demands[rows], demands]),
-            top=np.concatenate([self.top[keep], zeros + np.inf]),
+            upper=np.concatenate([self.upper[keep], zeros + np.inf]),
             basis=np.concatenate([basis, len(self.tails) + len(rows) + np.arange(len(demands))]),
             inverse=kernels.reshaped_inverse(self.inverse, places, rows, basis, crossed),
             value=np.concatenate([self.value[keep], zeros]),
@@ -155,16 +159,16 @@ class Simplex:
 
     def closing(self, arcs: Relation) -> "Simplex":
         """A copy in which these arcs can have no flow."""
-        top = self.top.copy()
-        top[: len(arcs)][arcs] = 0
+        upper = self.upper.copy()
+        upper[: len(arcs)][arcs] = 0
         return replace(
             self,
-            top=top,
+            upper=upper,
             basis=self.basis.copy(),
             inverse=self.inverse.copy(),
             value=self.value.copy(),
             reduced=self.reduced.copy(),
         )
 
-    def _rows(self) -> tuple[Integers, Integers, Relation]:
-        return self.tails, self.heads + (self.nodes - 2), self.crossed
+    def _rows(self) -> kernels.Rows:
+        return kernels.Rows(self.tails, self.heads + (self.nodes - 2), self.crossed)

@@ -1,10 +1,11 @@
 """The dual simplex method on assignment rows and cut rows, with a dense inverse of the basis.
 
 The variables are the arcs, then a surplus for each row: (arcs in the row) - surplus = demand.
-Each lies between 0 and its `top`. Arc a is in the rows leaves[a] and enters[a], and in each cut k
-with crossed[k, a]. The cuts are the last rows.
 """
 
+from typing import NamedTuple
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,21 +17,53 @@ from solver_core.ordering.graph import Integers
 OPTIMAL, ABOVE_LIMIT, UNFINISHED, DRIFTED = range(4)
 
 _ROUNDING = 1e-11  # an entry this small is what cancellation left of a zero
-_LEAST_PIVOT = 1e-6
-_VIOLATION = 1e-6
+_LEAST_PIVOT = 1e-6  # dividing by less would ruin the inverse
+_VIOLATION = 1e-6  # of a bound; less is rounding
+_DRIFT = 100  # tolerances by which a basic reduced cost may miss zero
 
-_ROWS = "i8[::1], i8[::1], b1[:, ::1]"
+
+class Rows(NamedTuple):
+    """Arc a is in the rows leaves[a] and enters[a], and in each cut k with crossed[k, a]."""
+
+    leaves: Integers
+    enters: Integers
+    crossed: Relation  # the cuts are the last rows
+
+
+class Program(NamedTuple):
+    rows: Rows
+    cost: Floats  # of each arc
+    demands: Integers  # of each row
+    upper: Floats  # each variable lies between 0 and this
+
+
+class Vertex(NamedTuple):
+    basis: Integers  # the variable at each place
+    inverse: Floats
+    value: Floats
+    reduced: Floats  # those of the surpluses are the duals
+
+
+class _Scratch(NamedTuple):
+    column: Floats  # these four have an entry for each row, or place
+    norms: Floats  # squared, of the inverse's rows; 0 where not known
+    spare: Floats
+    listed: Integers
+    slopes: Floats  # these three have one for each variable
+    sense: Floats  # the way in which it can move: 1, -1, or 0 if fixed or basic
+    blocking: Integers
+
+
+_I8, _F8 = numba.int64[::1], numba.float64[::1]
+_ROWS = numba.types.NamedTuple([_I8, _I8, numba.boolean[:, ::1]], Rows)
+_PROGRAM = numba.types.NamedTuple([_ROWS, _F8, _I8, _F8], Program)
+_VERTEX = numba.types.NamedTuple([_I8, numba.float64[:, ::1], _F8, _F8], Vertex)
 
 
 @step
-def row_sums(
-    leaves: Integers,
-    enters: Integers,
-    crossed: Relation,
-    weights: NDArray[np.number],
-    sums: NDArray[np.number],
-) -> None:
+def row_sums(rows: Rows, weights: NDArray[np.number], sums: NDArray[np.number]) -> None:
     """Each variable's coefficient in this weighted sum of the rows."""
+    leaves, enters, crossed = rows
     arcs, first_cut = len(leaves), len(weights) - len(crossed)
     for arc in range(arcs):
         sums[arc] = weights[leaves[arc]] + weights[enters[arc]]
@@ -44,22 +77,30 @@ def row_sums(
 
 
 @step
-def rows_of(leaves: Integers, enters: Integers, crossed: Relation, arc: int, rows: Integers) -> int:
+def rows_of(rows: Rows, arc: int, listed: Integers) -> int:
     """List the rows that hold this arc, and return their number."""
-    rows[0], rows[1], count = leaves[arc], enters[arc], 2
+    leaves, enters, crossed = rows
+    listed[0], listed[1], count = leaves[arc], enters[arc], 2
     for cut in range(len(crossed)):
-        rows[count] = len(rows) - len(crossed) + cut
+        listed[count] = len(listed) - len(crossed) + cut
         count += crossed[cut, arc]
     return count
 
 
 @step
-def in_basis_terms(inverse: Floats, rows: Integers, count: int, column: Floats) -> None:
-    """The column that has a 1 in rows[:count], as a combination of the basis."""
+def in_basis_terms(
+    rows: Rows, inverse: Floats, variable: int, listed: Integers, column: Floats
+) -> None:
+    """The variable's column, as a combination of the basis."""
+    if variable >= len(rows.leaves):
+        for place in range(len(column)):
+            column[place] = -inverse[place, variable - len(rows.leaves)]
+        return
+    count = rows_of(rows, variable, listed)
     for place in range(len(column)):
         total = 0.0
         for index in range(count):
-            total += inverse[place, rows[index]]
+            total += inverse[place, listed[index]]
         column[place] = total
 
 
@@ -96,12 +137,12 @@ def squared_norm(inverse: Floats, place: int) -> float:
 
 @step
 def steepest_place(
-    inverse: Floats, basis: Integers, value: Floats, top: Floats, norms: Floats
+    inverse: Floats, basis: Integers, value: Floats, upper: Floats, norms: Floats
 ) -> int:
     """The place in the basis whose variable is furthest out of bounds for its norm, or -1."""
     chosen, steepest = -1, 0.0
     for place in range(len(basis)):
-        excess = max(-value[basis[place]], value[basis[place]] - top[basis[place]])
+        excess = max(-value[basis[place]], value[basis[place]] - upper[basis[place]])
         if excess > _VIOLATION:
             if norms[place] == 0:
                 norms[place] = squared_norm(inverse, place)
@@ -130,119 +171,156 @@ def entering_variable(
     return chosen
 
 
-@kernel(f"({_ROWS}, f8[::1], i8[::1], f8[::1], i8[::1], f8[:, ::1], f8[::1], f8[::1], f8, f8, i8)")
-def dual_simplex(
-    leaves: Integers,
-    enters: Integers,
-    crossed: Relation,
-    cost: Floats,
-    demands: Integers,
-    top: Floats,
-    basis: Integers,
-    inverse: Floats,
-    value: Floats,
-    reduced: Floats,
-    tolerance: float,
-    limit: float,
-    pivots: int,
-) -> tuple[int, float]:
-    """Pivot from any basis; return how that ended, and the objective. Sets `value` and `reduced`.
+@step
+def set_duals(program: Program, vertex: Vertex, scratch: _Scratch, tolerance: float) -> bool:
+    """Find the reduced costs, and put each other variable at the bound that its own prefers.
 
-    The reduced costs of the surpluses are the duals. An LP with no solution ends above the limit.
+    Returns whether the inverse is still accurate.
     """
-    arcs, size, variables = len(leaves), len(basis), len(top)
-    column, norms, spare = np.zeros(size), np.zeros(size), np.zeros(size)
-    slopes, sense = np.empty(variables), np.empty(variables)  # sense: the way a variable can move
-    rows, blocking = np.empty(size, np.int64), np.empty(variables + 1, np.int64)
-
-    for place in range(size):
+    rows, cost, _, upper = program
+    basis, inverse, value, reduced = vertex
+    arcs, spare, sense = len(cost), scratch.spare, scratch.sense
+    for place in range(len(basis)):
         if basis[place] < arcs:
             price = cost[basis[place]]
-            for row in range(size):
+            for row in range(len(basis)):
                 spare[row] -= price * inverse[place, row]
-    row_sums(leaves, enters, crossed, spare, reduced)
-    for variable in range(variables):
+    row_sums(rows, spare, reduced)
+    for variable in range(len(upper)):
         raised = False
         if variable < arcs:
             reduced[variable] += cost[variable]
             raised = reduced[variable] < (tolerance if value[variable] > 0.5 else -tolerance)
-        value[variable] = top[variable] if raised else 0.0
-        sense[variable] = 0.0 if top[variable] == 0 else -1.0 if raised else 1.0
+        value[variable] = upper[variable] if raised else 0.0
+        sense[variable] = 0.0 if upper[variable] == 0 else -1.0 if raised else 1.0
     accurate = True
-    for place in range(size):
-        accurate &= abs(reduced[basis[place]]) < 100 * tolerance
-        value[basis[place]] = sense[basis[place]] = 0.0
-        spare[place] = demands[place]
-    if not accurate:
-        return DRIFTED, 0.0
-    objective = 0.0
-    for arc in range(arcs):
+    for variable in basis:
+        accurate &= abs(reduced[variable]) < _DRIFT * tolerance
+        value[variable] = sense[variable] = 0.0
+    return accurate
+
+
+@step
+def set_values(program: Program, vertex: Vertex, scratch: _Scratch) -> float:
+    """Let the basis meet what the other variables leave of the demands; return the objective."""
+    rows, cost, demands = program.rows, program.cost, program.demands
+    basis, inverse, value, _ = vertex
+    column, unmet, listed, objective = scratch.column, scratch.spare, scratch.listed, 0.0
+    for row in range(len(basis)):
+        unmet[row] = demands[row]
+    for arc in range(len(cost)):
         if value[arc] > 0:
             objective += cost[arc]
-            for row in rows[: rows_of(leaves, enters, crossed, arc, rows)]:
-                spare[row] -= 1
-    for row in range(size):
-        if spare[row] != 0:
-            for place in range(size):
-                column[place] += inverse[place, row] * spare[row]
-    for place in range(size):
+            for index in range(rows_of(rows, arc, listed)):
+                unmet[listed[index]] -= 1
+    for row in range(len(basis)):
+        if unmet[row] != 0:
+            for place in range(len(basis)):
+                column[place] += inverse[place, row] * unmet[row]
+    for place in range(len(basis)):
         value[basis[place]] = column[place]
-        if basis[place] < arcs:
+        if basis[place] < len(cost):
             objective += cost[basis[place]] * column[place]
+    return objective
 
+
+@step
+def move_duals(
+    rows: Rows,
+    vertex: Vertex,
+    scratch: _Scratch,
+    place: int,
+    excess: float,
+    tolerance: float,
+    longest: float,
+) -> tuple[int, float]:
+    """Step away from the violated bound at `place`, until a variable blocks or `longest`."""
+    spare, slopes, reduced = scratch.spare, scratch.slopes, vertex.reduced
+    for row in range(len(spare)):
+        spare[row] = vertex.inverse[place, row] if excess > 0 else -vertex.inverse[place, row]
+    row_sums(rows, spare, slopes)
+    entering = entering_variable(reduced, slopes, scratch.sense, tolerance, scratch.blocking)
+    length = np.inf if entering < 0 else max(0.0, reduced[entering] / slopes[entering])
+    length = min(length, longest)
+    for variable in range(len(reduced)):
+        reduced[variable] -= length * slopes[variable]
+    return entering, length
+
+
+@step
+def pivot(
+    program: Program, vertex: Vertex, scratch: _Scratch, place: int, excess: float, entering: int
+) -> None:
+    """Move `entering` until the variable at `place` meets its bound, and give it that place."""
+    basis, inverse, value, _ = vertex
+    column, leaving, upper = scratch.column, basis[place], program.upper[basis[place]]
+    in_basis_terms(program.rows, inverse, entering, scratch.listed, column)
+    move = excess / column[place]
+    for other in range(len(basis)):
+        value[basis[other]] -= move * column[other]
+    value[entering] += move
+    value[leaving] = 0.0 if excess < 0 else upper
+    scratch.sense[leaving] = 0.0 if upper == 0 else 1.0 if excess < 0 else -1.0
+    basis[place], scratch.sense[entering] = entering, 0.0
+    exchange(inverse, column, place, scratch.norms, scratch.spare)
+
+
+@kernel((_PROGRAM, _VERTEX, numba.float64, numba.float64, numba.int64))
+def dual_simplex(
+    program: Program, vertex: Vertex, tolerance: float, limit: float, pivots: int
+) -> tuple[int, float]:
+    """Pivot from any basis; return how that ended, and the objective.
+
+    Invariant: no variable could move so as to lower the objective, which is therefore a bound.
+    An LP with no solution ends above the limit.
+    """
+    basis, inverse, value = vertex.basis, vertex.inverse, vertex.value
+    size, variables = len(basis), len(value)
+    scratch = _Scratch(
+        np.zeros(size),
+        np.zeros(size),
+        np.zeros(size),
+        np.empty(size, np.int64),
+        np.empty(variables),
+        np.empty(variables),
+        np.empty(variables + 1, np.int64),
+    )
+    if not set_duals(program, vertex, scratch, tolerance):
+        return DRIFTED, 0.0
+    objective = set_values(program, vertex, scratch)
     for _ in range(pivots):
         if objective >= limit:
             return ABOVE_LIMIT, objective
-        place = steepest_place(inverse, basis, value, top, norms)
+        place = steepest_place(inverse, basis, value, program.upper, scratch.norms)
         if place < 0:
             return OPTIMAL, objective
         leaving = basis[place]
-        excess = value[leaving] if value[leaving] < 0 else value[leaving] - top[leaving]
-        for row in range(size):
-            spare[row] = inverse[place, row] if excess > 0 else -inverse[place, row]
-        row_sums(leaves, enters, crossed, spare, slopes)
-        entering = entering_variable(reduced, slopes, sense, tolerance, blocking)
-        length = np.inf if entering < 0 else max(0.0, reduced[entering] / slopes[entering])
+        excess = value[leaving] if value[leaving] < 0 else value[leaving] - program.upper[leaving]
         enough = (limit + 1 - objective) / abs(excess)
-        length = min(length, enough)
-        for variable in range(variables):
-            reduced[variable] -= length * slopes[variable]
+        entering, length = move_duals(
+            program.rows, vertex, scratch, place, excess, tolerance, enough
+        )
         objective += length * abs(excess)
         if length == enough:
             return ABOVE_LIMIT, objective
-
-        if entering < arcs:
-            in_basis_terms(inverse, rows, rows_of(leaves, enters, crossed, entering, rows), column)
-        else:
-            for other in range(size):
-                column[other] = -inverse[other, entering - arcs]
-        move = excess / column[place]
-        for other in range(size):
-            value[basis[other]] -= move * column[other]
-        value[entering] += move
-        value[leaving] = 0.0 if excess < 0 else top[leaving]
-        sense[leaving] = 0.0 if top[leaving] == 0 else 1.0 if excess < 0 else -1.0
-        basis[place], sense[entering] = entering, 0.0
-        exchange(inverse, column, place, norms, spare)
+        pivot(program, vertex, scratch, place, excess, entering)
     return UNFINISHED, objective
 
 
-@kernel(f"({_ROWS}, i8[::1])")
-def invert(
-    leaves: Integers, enters: Integers, crossed: Relation, basis: Integers
-) -> tuple[Integers, Floats]:
+@kernel((_ROWS, _I8))
+def invert(rows: Rows, basis: Integers) -> tuple[Integers, Floats]:
     """The basis, reordered, with a fresh inverse. A surplus replaces an arc that is dependent."""
-    arcs, size = len(leaves), len(basis)
+    arcs, size = len(rows.leaves), len(basis)
     inverse, placed = np.zeros((size, size)), np.empty(size, np.int64)
     column, norms, spare = np.zeros(size), np.zeros(size), np.zeros(size)
-    rows, taken = np.empty(size, np.int64), np.zeros(size, np.bool_)
+    listed, taken = np.empty(size, np.int64), np.zeros(size, np.bool_)
     for place in range(size):
         inverse[place, place], placed[place] = -1.0, arcs + place
         if basis[place] >= arcs:
             taken[basis[place] - arcs] = True
     for arc in basis:
         if arc < arcs:
-            in_basis_terms(inverse, rows, rows_of(leaves, enters, crossed, arc, rows), column)
+            in_basis_terms(rows, inverse, arc, listed, column)
             chosen, largest = -1, _LEAST_PIVOT
             for place in range(size):
                 if not taken[place] and abs(column[place]) > largest:
@@ -272,10 +350,8 @@ def reshaped_inverse(
     return shaped
 
 
-@kernel(f"({_ROWS}, i8[::1])")
-def exact_row_sums(
-    leaves: Integers, enters: Integers, crossed: Relation, weights: Integers
-) -> Integers:
-    sums = np.empty(len(leaves) + len(weights), np.int64)
-    row_sums(leaves, enters, crossed, weights, sums)
-    return sums[: len(leaves)]
+@kernel((_ROWS, _I8))
+def exact_row_sums(rows: Rows, weights: Integers) -> Integers:
+    sums = np.empty(len(rows.leaves) + len(weights), np.int64)
+    row_sums(rows, weights, sums)
+    return sums[: len(rows.leaves)]

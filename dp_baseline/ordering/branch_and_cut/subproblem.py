@@ -6,10 +6,10 @@ import numpy as np
 
 from dp_baseline.ordering.branch_and_cut import cut_kernels as kernels
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
+from dp_baseline.ordering.params import CompiledParams
 from problems.ordering.precedence import Relation
-from solver_core.ordering.cuts.cluster_kernels import promises, sharpen
+from solver_core.ordering.cuts.cluster_kernels import chain_shortfalls, sharpen
 from solver_core.ordering.cuts.clusters import (
-    SHARPENING_MOVES,
     Flow,
     Pairs,
     chain_cuts,
@@ -20,11 +20,8 @@ from solver_core.ordering.cuts.flow_kernels import Floats, network
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Integers, Order
 
-_NOTHING = 1e-5
-_FRACTIONAL = 1e-4
-_CLUSTERS_PER_ROUND = 1000
-_CUTS_PER_ROUND = 25
-_CUTS_PER_PROBE = 15
+_NOTHING = 1e-5  # of flow: what rounding leaves of zero
+_FRACTIONAL = 1e-4  # from a whole number; above the simplex's own tolerance
 
 
 @dataclass(eq=False)
@@ -32,19 +29,25 @@ class Subproblem:
     lp: Simplex
     before: Relation
     immediate: Relation
+    params: CompiledParams
 
     @property
     def nbytes(self) -> int:
         return self.lp.nbytes + self.before.nbytes + self.immediate.nbytes
 
     def clusters(self, most: int, random: np.random.Generator) -> Relation:
-        return clusters(self.lp.nodes, self._flow(), most, random)
+        return clusters(self.lp.nodes, self._flow(), most, random, self.params.cuts)
 
     def tightened(self, random: np.random.Generator) -> "Subproblem | None":
         """With cuts that the flow violates, if any are found."""
-        sides = self.clusters(_CLUSTERS_PER_ROUND, random)
-        cuts = end_cuts(self.before, sides), self._chain_cuts(sides, SHARPENING_MOVES)
-        return self._with_deepest(self.immediate, Cuts.joined(*cuts), _CUTS_PER_ROUND)
+        sides = self.clusters(self.params.tree.clusters, random)
+        cuts = (
+            end_cuts(self.before, sides),
+            self._chain_cuts(sides, self.params.cuts.sharpening_moves),
+        )
+        return self._with_deepest(
+            self.immediate, Cuts.joined(*cuts), self.params.tree.cuts_per_round
+        )
 
     def ordered(self, one: int, two: int, sides: Relation) -> "Subproblem":
         """The part in which `one` comes before `two`, with the first cuts that follow from it.
@@ -54,10 +57,11 @@ class Subproblem:
         leading, following = self.before[:, one].copy(), self.before[two].copy()
         leading[one] = following[two] = True
         implied = leading[:, None] & following
-        part = Subproblem(self.lp, self.before | implied, self.immediate & ~implied)
+        part = replace(self, before=self.before | implied, immediate=self.immediate & ~implied)
         changed = part.immediate & (following[:, None] | leading)
         part.immediate[one, two] = changed[one, two] = True
-        part = part._with_deepest(changed, part._chain_cuts(sides, 0), _CUTS_PER_PROBE) or part
+        most = self.params.tree.split.probe_cuts
+        part = part._with_deepest(changed, part._chain_cuts(sides, 0), most) or part
         unusable = (implied | implied.T) & ~part.immediate
         return replace(part, lp=part.lp.closing(unusable[part.lp.tails, part.lp.heads]))
 
@@ -68,13 +72,13 @@ class Subproblem:
         joined = lp.with_cuts(arcs[None], np.ones(1, np.int64), np.zeros(len(lp.crossed), bool))
         return [replace(self, lp=lp.closing(arcs)), replace(self, lp=joined)]
 
-    def promises(self, sides: Relation) -> Floats:
-        """[a, b] is the flow that would be amiss out of one of `sides`, if a had to precede b."""
+    def chain_shortfalls(self, sides: Relation) -> Floats:
+        """[a, b] is the flow that would be missing out of one of `sides`, if a had to precede b."""
         pairs = Pairs.of(self.before, self.immediate)
-        return promises(*pairs, sides, sharpen(*self._flow(), *pairs, sides, 0)[1])
+        return chain_shortfalls(*pairs, sides, sharpen(*self._flow(), *pairs, sides, 0)[1])
 
-    def shortfalls(self, trials: Integers) -> Floats:
-        """The flow that would be amiss between pairs, with two nodes in this order or the other."""
+    def pair_shortfalls(self, trials: Integers) -> Floats:
+        """The flow that pairs would miss, with two nodes in this order or the other."""
         return kernels.shortfalls(*self._network(), *self._order(self.immediate), trials)
 
     def fractional(self) -> tuple[Integers, Floats]:
@@ -99,9 +103,9 @@ class Subproblem:
     def _chain_cuts(self, sides: Relation, moves: int) -> Cuts:
         sides, pairs = sides.copy(), Pairs.of(self.before, self.immediate)
         demands, outflows = sharpen(*self._flow(), *pairs, sides, moves)
-        lacks = np.where(demands > 1, demands - outflows, -1)
-        count = min(int(np.count_nonzero(lacks > -_NOTHING)), _CUTS_PER_ROUND)
-        return chain_cuts(self.before, pairs, sides[np.argsort(-lacks)[:count]])
+        missing = np.where(demands > 1, demands - outflows, -1)
+        count = min(int(np.count_nonzero(missing > -_NOTHING)), self.params.tree.cuts_per_round)
+        return chain_cuts(self.before, pairs, sides[np.argsort(-missing)[:count]])
 
     def _with_deepest(self, pairs: Relation, others: Cuts, most: int) -> "Subproblem | None":
         """With the most violated of the cuts between these pairs and the others."""

@@ -12,15 +12,14 @@ from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.simplex_kernels import OPTIMAL
 from dp_baseline.ordering.branch_and_cut.splitting import Splitter
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
+from dp_baseline.ordering.params import CompiledParams
 from problems.budget import Budget
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.graph import Graph, incumbent
 
-_MOST_ARCS = 30_000  # with more, the gap is too wide for branching to close
 _WORKING_NODES = 16  # that the probes of one split hold at a time
-_ROUNDS = 3  # of cuts, at a node with a fractional flow
-_MOST_ROUNDS = 100
-_LEAST_GAIN = 0.03  # of the gap, for another round
+_ARC_BYTES = 100  # in a node's LP, beside one for each cut
+_MOST_ROUNDS = 100  # of cuts at a node: a guard against cuts that come back for ever
 _MARGIN = 0.1  # by which the LP must pass the cutoff, to outlast the rounding of its duals
 
 
@@ -36,11 +35,19 @@ class Tree:
     Inside, costs and bounds are what the assignment prices leave.
     """
 
-    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget, memory_bytes: int) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        prices: BestPrices,
+        budget: Budget,
+        memory_bytes: int,
+        params: CompiledParams,
+    ) -> None:
+        self._params = params
         self._graph, self._prices, self._budget = graph, prices, budget
         self._memory_bytes, self._offset = memory_bytes, prices.assignment.total
         self._random = np.random.default_rng(budget.seed)
-        self._splitter = Splitter(graph.size, self._random)
+        self._splitter = Splitter(graph.size, self._random, params.tree.split)
         self._unsettled: list[int] = []  # the bounds of nodes that defeated the LP's precision
         self._needed_objective = 0
         self.bound: int | None = None  # what the tree alone has proved, once its root is done
@@ -48,7 +55,7 @@ class Tree:
     def steps(self) -> Iterator[None]:
         """Offer the root's prices, and then solutions and bounds."""
         graph, progress = self._graph, self._budget.progress
-        root = Root(graph, self._prices, self._budget)
+        root = Root(graph, self._prices, self._budget, self._params.lp, self._params.cuts)
         yield from root.tighten()
         best = self._prices.best
         self._needed_objective = best.objective_for(self._most_arcs(root.lp))
@@ -59,9 +66,8 @@ class Tree:
         root.add_arcs(best.arcs_below(incumbent(progress)[0]))
         heap: list[_Open] = []
         ages = count(-1, -1)
-        dive = [
-            _Open(best.bound - self._offset, 0, Subproblem(root.lp, graph.before, graph.immediate))
-        ]
+        whole = Subproblem(root.lp, graph.before, graph.immediate, self._params)
+        dive = [_Open(best.bound - self._offset, 0, whole)]
         stored = 0
         while heap or dive:
             if dive:
@@ -71,7 +77,7 @@ class Tree:
                 stored -= node.nbytes
             bound, parts = yield from self._expand(node, bound)
             children = [
-                _Open(max(bound, part.lp.prove(self._most)), next(ages), part) for part in parts
+                _Open(max(bound, part.lp.prove(self._cutoff)), next(ages), part) for part in parts
             ]
             for child in sorted(children, reverse=True):
                 if 2 * stored > self._memory_bytes:
@@ -81,7 +87,7 @@ class Tree:
                 else:
                     heapq.heappush(heap, child)
                     stored += child.node.nbytes
-            bounds = [self._most + 1, *self._unsettled, *(node.bound for node in heap[:1] + dive)]
+            bounds = [self._cutoff + 1, *self._unsettled, *(node.bound for node in heap[:1] + dive)]
             self.bound = self._offset + min(bounds)
             progress.prove(self.bound)
             yield
@@ -92,11 +98,11 @@ class Tree:
 
     def _most_arcs(self, lp: Simplex) -> int:
         room = self._memory_bytes // _WORKING_NODES - lp.inverse.nbytes
-        return max(0, min(_MOST_ARCS, room // (len(lp.crossed) + 100)))
+        return max(0, min(self._params.tree.most_arcs, room // (len(lp.crossed) + _ARC_BYTES)))
 
     @property
-    def _most(self) -> int:
-        """The greatest cost that beats the incumbent."""
+    def _cutoff(self) -> int:
+        """The greatest cost that still beats the incumbent."""
         objective = self._budget.progress.objective
         assert objective is not None
         return objective - 1 - self._offset
@@ -105,28 +111,28 @@ class Tree:
         self, node: Subproblem, bound: int
     ) -> Generator[None, None, tuple[int, list[Subproblem]]]:
         """The node's bound, and the parts that still hold its solutions below the incumbent."""
-        previous = -np.inf
+        previous, params = -np.inf, self._params.tree
         for rounds in range(_MOST_ROUNDS):
-            if bound > self._most:
+            if bound > self._cutoff:
                 break
-            ending = yield from optimise(node.lp, self._most + _MARGIN)
-            bound = max(bound, node.lp.prove(self._most))
-            if ending != OPTIMAL or bound > self._most:
+            ending = yield from optimise(node.lp, self._cutoff + _MARGIN)
+            bound = max(bound, node.lp.prove(self._cutoff))
+            if ending != OPTIMAL or bound > self._cutoff:
                 break
             node.lp = lp = node.lp.without_closed_arcs()
             fractional = len(node.fractional()[0]) > 0
-            slow = lp.objective - previous < _LEAST_GAIN * (self._most - lp.objective)
-            enough, previous = fractional and (rounds >= _ROUNDS or slow), lp.objective
+            slow = lp.objective - previous < params.least_gain * (self._cutoff - lp.objective)
+            enough, previous = fractional and (rounds >= params.cut_rounds or slow), lp.objective
             if not enough and (tighter := node.tightened(self._random)):
                 node = tighter
             elif fractional:
                 node.lp = lp.with_cuts(lp.crossed[:0], lp.demands[:0], lp.slack_cuts())
-                return bound, (yield from self._splitter.split(node, self._most + _MARGIN))
+                return bound, (yield from self._splitter.split(node, self._cutoff + _MARGIN))
             else:
                 if (order := node.solution()) is not None:
                     self._graph.offer(order, self._budget.progress)
                 break
             yield
-        if bound <= self._most:
+        if bound <= self._cutoff:
             self._unsettled = [min([bound, *self._unsettled])]
         return bound, []

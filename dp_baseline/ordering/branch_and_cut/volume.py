@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dp_baseline.ordering.params import VolumeParams
 from problems.budget import Budget
 from problems.jit import kernel
 from problems.ordering.precedence import Relation
@@ -18,73 +19,77 @@ from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import Cuts, arc_charges
 from solver_core.ordering.cuts.separation import Separator
 from solver_core.ordering.graph import Graph, Integers, incumbent
+from solver_core.ordering.params import CutParams
 
-_STEPS_PER_ROUND = 60
-_CUTS_PER_ROUND = 20
-_MEMORY = 0.96  # of the moving average
-_STALL_ROUNDS = 15
 _RESOLUTION = 2**20  # the gap to the incumbent is this many units for each node
 
 
-def lagrangian(graph: Graph, prices: BestPrices, budget: Budget) -> Iterator[None]:
+def lagrangian(
+    graph: Graph, prices: BestPrices, budget: Budget, params: VolumeParams, cuts: CutParams
+) -> Iterator[None]:
     """Offer better prices until they stall. The weights only suggest them: `price` proves them."""
     base = prices.assignment
     unit = max(1, incumbent(budget.progress)[0] - base.bound) / graph.size / _RESOLUTION
     cost = np.where(graph.arcs, np.minimum(base.reduced / unit, 2**44).astype(np.int64), ABSENT)
     cost[-1, 0] = 0
-    volume, separator = _Volume(cost), Separator(graph, budget.seed, budget.exhausted)
+    volume, separator = _Volume(cost, params), Separator(graph, budget.seed, budget.exhausted, cuts)
     values: list[float] = []
     while True:
         yield
         target = (incumbent(budget.progress)[0] - base.bound) / unit
         volume.renew_cuts(separator)
-        for _ in range(_STEPS_PER_ROUND):
+        for _ in range(params.steps_per_round):
             yield
             volume.step(target)
         weights, enter = volume.weights * unit, base.enter + volume.state[ENTER] * unit
         prices.offer(price(graph, budget.exhausted, volume.cuts, weights, enter))
         values.append(volume.value)
-        gap = min(target - volume.value, 0.05 * (target + base.bound / unit))
-        if len(values) > _STALL_ROUNDS and volume.value - values[-_STALL_ROUNDS] <= 0.01 * gap:
+        gap = min(target - volume.value, cuts.gap_cap * (target + base.bound / unit))
+        recent = values[-params.stall_rounds :]
+        if len(values) > len(recent) and recent[-1] - recent[0] <= params.stall_gain * gap:
             return
 
 
 class _Volume:
     """The best weights so far with their `value`, and the average of the assignments seen."""
 
-    def __init__(self, cost: Integers) -> None:
+    def __init__(self, cost: Integers, params: VolumeParams) -> None:
+        self._params = params
         self.cuts, self.weights = Cuts.none(len(cost)), np.zeros(0)
         self.state = np.zeros((4, len(cost)), dtype=np.int64)
-        self._cost, self._demands, self._lack = cost, self.cuts.demands, np.zeros(0)
-        self._pace, self._failures = 0.1, 0
+        self._cost, self._demands, self._shortfall = cost, self.cuts.demands, np.zeros(0)
+        self._pace, self._failures = params.first_pace, 0
         self.value = self._evaluate(self.weights)[0]
         self._flow = np.zeros(cost.shape)
         self._flow[self.state[OWNER], np.arange(len(cost))] = 1
 
     def renew_cuts(self, separator: Separator) -> None:
         """Drop the cuts that play no part, and add some that the average violates."""
-        useful = (self.weights > 0) | (self._lack > 0)
-        tails, heads = np.nonzero(self._flow[:-1] > 0.003)
+        useful = (self.weights > 0) | (self._shortfall > 0)
+        tails, heads = np.nonzero(self._flow[:-1] > self._params.least_flow)
         flow = self._flow[tails, heads]
-        found = separator.violated(tails, heads, flow, _CUTS_PER_ROUND)
+        found = separator.violated(tails, heads, flow, self._params.cuts_per_round)
         self.cuts = self.cuts.take(useful).joined(found)
         self.weights = np.pad(self.weights[useful], (0, len(found.tails)))
-        self._demands, self._lack = self.cuts.demands, self.cuts.shortfall(tails, heads, flow)
-        self._pace = max(self._pace, 0.02)
+        self._demands = self.cuts.demands
+        self._shortfall = self.cuts.shortfall(tails, heads, flow)
+        self._pace = max(self._pace, self._params.least_pace)
 
     def step(self, target: float) -> None:
-        direction = np.where((self.weights > 0) | (self._lack > 0), self._lack, 0)
+        params = self._params
+        direction = np.where((self.weights > 0) | (self._shortfall > 0), self._shortfall, 0)
         length = self._pace * (target - self.value) / (np.square(direction).sum() + 1e-3)
         trial = np.maximum(0, self.weights + length * direction)
-        value, lack = self._evaluate(trial)
-        self._flow *= _MEMORY
-        self._flow[self.state[OWNER], np.arange(len(self._flow))] += 1 - _MEMORY
-        self._lack = _MEMORY * self._lack + (1 - _MEMORY) * lack
+        value, shortfall = self._evaluate(trial)
+        self._flow *= params.memory
+        self._flow[self.state[OWNER], np.arange(len(self._flow))] += 1 - params.memory
+        self._shortfall = params.memory * self._shortfall + (1 - params.memory) * shortfall
         self._failures = 0 if value > self.value else self._failures + 1
         if self._failures == 0:
-            self.value, self.weights, self._pace = value, trial, min(2.0, self._pace * 1.1)
-        elif self._failures % 5 == 0:
-            self._pace *= 0.7
+            self.value, self.weights = value, trial
+            self._pace = min(params.most_pace, self._pace * params.speed_up)
+        elif self._failures % params.patience == 0:
+            self._pace *= params.slow_down
 
     def _evaluate(self, weights: Floats) -> tuple[float, Floats]:
         return evaluate(
@@ -103,7 +108,7 @@ def evaluate(
 ) -> tuple[float, Floats]:
     """The bound at these weights, and the arcs that each cut lacks. Reassigns `state`."""
     size, whole = len(cost), np.empty(len(weights), np.int64)
-    total, lack = 0.0, np.empty(len(weights))
+    total, shortfall = 0.0, np.empty(len(weights))
     for cut in range(len(weights)):
         whole[cut] = int(min(weights[cut], 2.0**40))
         total += whole[cut] * demands[cut]
@@ -117,9 +122,9 @@ def evaluate(
     for tail in range(size):
         augment(net, state, tail, ABSENT - 1, scratch)
     for cut in range(len(weights)):
-        lack[cut] = demands[cut]
+        shortfall[cut] = demands[cut]
         for head in range(size):
-            lack[cut] -= heads[cut, head] & tails[cut, state[OWNER, head]]
+            shortfall[cut] -= heads[cut, head] & tails[cut, state[OWNER, head]]
     for head in range(size):
         total += net[state[OWNER, head], head]
-    return total, lack
+    return total, shortfall

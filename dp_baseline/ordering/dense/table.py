@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dp_baseline.ordering.dense.lanes import LANES, relax
+from dp_baseline.ordering.params import DENSE_NODES
 from problems.budget import Budget
 from problems.jit import kernel, lowest_bit, step
 from problems.ordering.instance import BEFORE, Ordering
@@ -22,17 +23,12 @@ from problems.result import Result, optimal, unsupported
 
 Array: TypeAlias = NDArray[Any]
 
-MAX_NODES = 22
 _MATRIX = "Array(int64, 2, 'C', readonly=True)"
 
 
-def fits(instance: Ordering) -> bool:
-    return instance.size <= MAX_NODES
-
-
 def solve(instance: Ordering, budget: Budget) -> Result:
-    if not fits(instance):
-        return unsupported(f"the dense DP takes up to {MAX_NODES} nodes")
+    if instance.size > DENSE_NODES:
+        return unsupported(f"the dense DP takes up to {DENSE_NODES} nodes")
     if instance.size == 1:
         return optimal(0, {"order": [1]})
     nodes, required = _renumber(instance.matrix)

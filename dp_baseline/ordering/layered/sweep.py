@@ -14,8 +14,10 @@ from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.closure import position_windows
 from solver_core.ordering.graph import Graph, Integers, Order, incumbent
 
+# Some milliseconds of work, between looks at the clock.
 _STATES_PER_CALL = 100_000
 _NODE_VISITS_PER_CALL = 400_000
+_LAYERS_OF_ROOM = 4  # a layer may fill this part of the history, as pruning then frees most
 
 
 class Outcome(NamedTuple):
@@ -32,7 +34,7 @@ class History:
 
     def room(self, layers_to_go: int) -> int:
         """How many states the next layer may have."""
-        return max(1, (self._max_states - self._states) // min(layers_to_go, 4))
+        return max(1, (self._max_states - self._states) // min(layers_to_go, _LAYERS_OF_ROOM))
 
     def add(self, nodes: NDArray[np.int16], parents: NDArray[np.int32]) -> Iterator[None]:
         self._layers.append((nodes, parents))

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from dp_baseline.ordering.layered.sweep import LayeredSearch
+from dp_baseline.ordering.params import LayeredParams
 from dp_baseline.ordering.turns import Task
 from problems.budget import Progress
 from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.graph import Graph, incumbent
-
-_FIRST_WIDTH = 32
 
 
 class Widening:
@@ -22,19 +21,22 @@ class Widening:
         progress: Progress,
         memory_bytes: int,
         lookahead: bool,
+        params: LayeredParams,
     ) -> None:
         self._graph, self._prices, self._progress = graph, prices, progress
-        self._memory_bytes, self._lookahead = memory_bytes // 2, lookahead
+        self._params, self._ways = params, range(1 + params.backward)
+        self._memory_bytes, self._lookahead = memory_bytes // len(self._ways), lookahead
         # For each direction and width: the layers that were cut, and the bound that was proved.
         self._passes: list[dict[int, tuple[int, float]]] = [{}, {}]
 
     def tasks(self) -> list[Task]:
-        return [Task(self._widen(way), partial(self._share, way)) for way in (0, 1)]
+        return [Task(self._widen(way), partial(self._share, way)) for way in self._ways]
 
     def _widen(self, backward: int) -> Iterator[None]:
-        width, bound = _FIRST_WIDTH, 0.0
+        params = self._params
+        width, bound = params.first_width, 0.0
         while True:
-            prices = self._prices.best
+            prices = self._usable_prices()
             search = LayeredSearch(
                 self._graph, prices, self._progress, bool(backward), self._lookahead
             )
@@ -42,7 +44,7 @@ class Widening:
             width = min(width, widest)
             run = search.run(width, self._memory_bytes)
             try:
-                while self._prices.best.value <= prices.value + self._worth_restarting(prices):
+                while not self._outdated(prices):
                     yield next(run)
                 continue
             except StopIteration as end:
@@ -54,17 +56,21 @@ class Widening:
             if width == widest:
                 return
             # An uncut pass costs what it needs, whatever its width: when one seems near, leap.
-            near = width > _FIRST_WIDTH and incumbent(self._progress)[0] - bound < 1.5 * gain
-            width *= 16 if near else 4
+            near = incumbent(self._progress)[0] - bound < params.near * gain
+            width *= params.leap if near and width > params.first_width else params.growth
 
-    def _worth_restarting(self, prices: Prices) -> float:
-        return 0.3 * ((self._progress.objective or 0) - prices.value)
+    def _usable_prices(self) -> Prices:
+        return self._prices.best if self._params.cut_prices else self._prices.assignment
+
+    def _outdated(self, prices: Prices) -> bool:
+        gap = max(0.0, (self._progress.objective or 0) - prices.value)
+        return self._usable_prices().value > prices.value + self._params.restart_gain * gap
 
     def _share(self, way: int, seconds: float) -> float:
         own, other = self._passes[way], self._passes[1 - way]
-        if not (widths := set(own) & set(other)):
-            return 0.5
+        if not (widths := set(own) & set(other)) or seconds < self._params.even_seconds:
+            return self._params.even_share
         (own_cut, own_bound), (other_cut, other_bound) = own[max(widths)], other[max(widths)]
         objective = self._progress.objective or 0
         behind = (objective - own_bound) * own_cut > (objective - other_bound) * other_cut
-        return 0.5 if seconds < 0.2 else 0.2 if behind else 1.0
+        return self._params.trailing_share if behind else self._params.leading_share

@@ -7,16 +7,20 @@ import numpy as np
 
 from dp_baseline.ordering.layered.tables import sorted_lists
 from dp_baseline.ordering.local_search.kernels import Landscape, Walk, anneal
+from dp_baseline.ordering.params import AnnealingParams
 from problems.budget import Progress
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, Order, incumbent
 
-_STAGES = 20
-_COOLING = 0.1  # the last temperature of a run over its first
-_HEATS = (1.0, 0.4, 0.15)  # first temperatures, over the median rise of a trial
+_MOST_TRIALS, _NODES_PER_BATCH = 100, 50_000  # a batch of trials takes about a millisecond
+_SAMPLE_BATCHES = 4  # that measure the rise of a trial, at the start of a run
+_HEATS = 3  # first temperatures, tried in turn
+_SHORT_RUNS, _GROWING_RUNS = 4, 30  # the first runs are cut short, and the last grow no more
 
 
-def annealing(graph: Graph, prices: Prices, progress: Progress, seed: int) -> Iterator[None]:
+def annealing(
+    graph: Graph, prices: Prices, progress: Progress, seed: int, params: AnnealingParams
+) -> Iterator[None]:
     """Offer ever better orders. `prices` must have no cuts. Yields every few milliseconds."""
     size = graph.size
     if size < 4:
@@ -24,9 +28,12 @@ def annealing(graph: Graph, prices: Prices, progress: Progress, seed: int) -> It
     nearest = sorted_lists(graph.arcs, prices.reduced)
     yield
     successors, predecessors = sorted_lists(graph.immediate), sorted_lists(graph.immediate.T)
-    land = Landscape(prices.reduced, graph.cost, graph.before, nearest, successors, predecessors)
+    land = Landscape(
+        *(prices.reduced, graph.cost, graph.before, nearest, successors, predecessors),
+        *(params.neighbours, params.longest_shuffle, params.largest_ruin, params.blink),
+    )
     random = np.random.default_rng(seed).integers(0, 2**64, 1, dtype=np.uint64)
-    rises = np.zeros(min(100, 50_000 // size), dtype=np.int64)
+    rises = np.zeros(min(_MOST_TRIALS, _NODES_PER_BATCH // size), dtype=np.int64)
 
     def trials(walk: Walk, temperature: float) -> None:
         anneal(land, walk, temperature, rises)
@@ -36,29 +43,20 @@ def annealing(graph: Graph, prices: Prices, progress: Progress, seed: int) -> It
     for run in count():
         walk = _walk_from(incumbent(progress)[1], random)
         seen = []
-        for _ in range(4):
+        for _ in range(_SAMPLE_BATCHES):
             trials(walk, 0.0)
             seen.extend(rises[rises > 0].tolist())
             yield
-        hottest = float(np.median(seen or [0])) * _HEATS[run % len(_HEATS)]
-        for stage in range(_STAGES):
-            for _ in range(max(1, int(size / 10 * 1.3 ** min(run, 30) * min(1, (run + 1) / 4)))):
-                trials(walk, hottest * _COOLING ** (stage / (_STAGES - 1)))
+        hottest = float(np.median(seen or [0])) * params.hottest * params.reheat ** (run % _HEATS)
+        length = params.growth ** min(run, _GROWING_RUNS) * min(1, (run + 1) / _SHORT_RUNS)
+        for stage in range(params.stages):
+            for _ in range(max(1, int(params.effort * size * length))):
+                trials(walk, hottest * params.cooling ** (stage / (params.stages - 1)))
                 yield
 
 
 def _walk_from(order: Order, random: np.typing.NDArray[np.uint64]) -> Walk:
     position, is_active, spare, stack, marks = np.zeros((5, len(order)), dtype=np.int64)
     active = np.zeros(len(order) + 1, dtype=np.int64)
-    return Walk(
-        order.copy(),
-        position,
-        order.copy(),
-        order.copy(),
-        active,
-        is_active,
-        spare,
-        stack,
-        marks,
-        random,
-    )
+    orders = order.copy(), position, order.copy(), order.copy()
+    return Walk(*orders, active, is_active, spare, stack, marks, random)

@@ -15,10 +15,6 @@ from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.assignment import ABSENT
 from solver_core.ordering.graph import Integers
 
-_NEIGHBOURS = 12
-_LONGEST_SHUFFLE = 60
-_LARGEST_RUIN = 12
-
 
 class Landscape(NamedTuple):
     cost: Integers  # reduced: every order differs from its true cost by the same constant
@@ -27,6 +23,10 @@ class Landscape(NamedTuple):
     nearest: Lists
     successors: Lists  # immediate ones
     predecessors: Lists
+    neighbours: int  # these four as in AnnealingParams
+    longest_shuffle: int
+    largest_ruin: int
+    blink: int
 
 
 class Walk(NamedTuple):
@@ -44,7 +44,8 @@ class Walk(NamedTuple):
 
 _I8 = numba.int64[::1]
 _LANDSCAPE = numba.types.NamedTuple(
-    [numba.int64[:, ::1]] * 2 + [numba.boolean[:, ::1]] + [LISTS_TYPE] * 3, Landscape
+    [numba.int64[:, ::1]] * 2 + [numba.boolean[:, ::1]] + [LISTS_TYPE] * 3 + [numba.int64] * 4,
+    Landscape,
 )
 _WALK = numba.types.NamedTuple([_I8] * 9 + [numba.uint64[::1]], Walk)
 
@@ -98,13 +99,13 @@ def improve_from(land: Landscape, walk: Walk, a: int) -> bool:
     if at_a == len(order) - 1:
         return False
     after_a = order[at_a + 1]
-    for first in range(near.first[a], min(near.first[a + 1], near.first[a] + _NEIGHBOURS)):
+    for first in range(near.first[a], min(near.first[a + 1], near.first[a] + land.neighbours)):
         if near.value[first] >= cost[a, after_a]:
             break
         at_b = position[near.node[first]] - 1
         b = order[at_b]
         gain = cost[a, after_a] - near.value[first] + cost[b, near.node[first]]
-        for second in range(near.first[b], min(near.first[b + 1], near.first[b] + _NEIGHBOURS)):
+        for second in range(near.first[b], min(near.first[b + 1], near.first[b] + land.neighbours)):
             if near.value[second] >= gain:
                 break
             at_c = position[near.node[second]] - 1
@@ -159,7 +160,7 @@ def repair(lists: Lists, walk: Walk, start: int, stop: int, stride: int) -> None
 def shuffle_stretches(land: Landscape, walk: Walk) -> None:
     """Kick: reverse a stretch, or rearrange two or three that follow each other."""
     order, random = walk.order, walk.random
-    length = 2 + below(random, min(_LONGEST_SHUFFLE, len(order) - 3))
+    length = 2 + below(random, min(land.longest_shuffle, len(order) - 3))
     left = below(random, len(order) - 1 - length)
     right, kind = left + length, below(random, 4)
     if kind == 0:
@@ -184,7 +185,7 @@ def ruin(land: Landscape, walk: Walk) -> int:
     order, random, near = walk.order, walk.random, land.nearest
     size, removed = len(order), 0
     centre = 1 + below(random, size - 2)
-    wanted = 1 + below(random, _LARGEST_RUIN)
+    wanted = 1 + below(random, land.largest_ruin)
     for _ in range(wanted):
         length = 1 + below(random, wanted - removed)
         start = walk.position[centre] - below(random, length)
@@ -195,7 +196,7 @@ def ruin(land: Landscape, walk: Walk) -> int:
                 walk.stack[removed] = walk.stack[other]
                 walk.stack[other] = order[index]
                 removed += 1
-        choices = min(_NEIGHBOURS, near.first[centre + 1] - near.first[centre])
+        choices = min(land.neighbours, near.first[centre + 1] - near.first[centre])
         if removed == wanted or choices == 0:
             break
         centre = near.node[near.first[centre] + below(random, choices)]
@@ -218,7 +219,7 @@ def insert(land: Landscape, walk: Walk, node: int, count: int) -> None:
     for index in range(latest, 0, -1):
         tail, head = order[index - 1], order[index]
         added = detour[tail, node] + detour[node, head] - detour[tail, head]
-        if added < least and below(walk.random, 16):
+        if added < least and below(walk.random, land.blink):
             place, least = index, added
         if land.before[tail, node]:
             break

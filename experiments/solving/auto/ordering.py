@@ -5,64 +5,65 @@ from dataclasses import replace
 
 from cp_models.ordering.relaxation import Relaxation
 from cp_models.ordering.strong import search
-from dp_baseline.ordering.compiled import (
-    MOST_NODES_FOR_CUTS,
-    begin,
-    finish,
-    head_start,
-    searches,
-    uses_simplex,
-)
+from dp_baseline.ordering.branch_and_cut.schedule import head_start, searches_with_cuts
+from dp_baseline.ordering.compiled import begin
+from dp_baseline.ordering.schedule import Run, searches_without_cuts
 from dp_baseline.ordering.turns import Task
+from experiments.solving.auto.ordering_params import AttemptParams, AutoParams
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
 from problems.result import Result
-from solver_core.ordering.bounds.prices import BestPrices
-from solver_core.ordering.graph import Graph
-
-_NEAR = 0.01  # CP-SAT closes gaps below this, where ties defeat the DP
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
-    start = begin(instance, budget)
-    if isinstance(start, Result):
-        return start
-    graph, prices = start
-    tasks = searches(graph, prices, budget)
-    if graph.size <= MOST_NODES_FOR_CUTS:
-        models = _Models(graph, prices, replace(budget, threads=1))
-        tasks.append(Task(models.steps(), models.share, False, charged=2 * head_start(graph)))
-    return finish(tasks, budget)
+    params = AutoParams.of(budget.options)
+    run = begin(instance, budget, params)
+    if isinstance(run, Result):
+        return run
+    return run.finish(searches_without_cuts(run) + further_searches(run, params.cpsat))
+
+
+def further_searches(run: Run, params: AttemptParams) -> list[Task]:
+    """Those that need an LP or OR-Tools."""
+    tasks = searches_with_cuts(run)
+    if params.enabled and run.graph.size <= run.params.pricing.most_nodes:
+        models = _Models(run, params)
+        tasks.append(Task(models.steps(), models.share, False, charged=2 * head_start(run)))
+    return tasks
 
 
 class _Models:
     """CP-SAT in ever longer attempts. GLOP goes first if the handwritten simplex does not run."""
 
-    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
-        self._graph, self._prices, self._budget = graph, prices, budget
-        self._pricing = not uses_simplex(graph, budget)
-        self._first_seconds = 0.3 + graph.size / 100
+    def __init__(self, run: Run, params: AttemptParams) -> None:
+        self._run, self._params = run, params
+        self._pricing = run.uses_cuts and not run.uses_simplex
+        self._first_seconds = params.first_seconds + params.node_seconds * run.graph.size
 
     def steps(self) -> Iterator[None]:
-        graph, prices = self._graph, self._prices
+        (graph, prices, budget, shared), params = self._run, self._params
+        budget = replace(budget, threads=1)
         if self._pricing:
-            relaxation = Relaxation(graph, prices, self._budget)
+            relaxation = Relaxation(graph, prices, budget, shared.lp, shared.cuts)
             while not relaxation.converged:
                 yield
                 relaxation.tighten()
             self._pricing = False
-        seconds, most_arcs = self._first_seconds, max(3000, 30 * graph.size)
+        seconds = self._first_seconds
+        most_arcs = max(params.first_arcs, params.arcs_per_node * graph.size)
         while True:
             yield
-            if search(graph, prices.best, self._budget.slice(seconds), most_arcs) == "memory":
+            if search(graph, prices.best, budget.slice(seconds), most_arcs, params) == "memory":
                 return
-            seconds *= 3
+            seconds *= params.growth
 
     def share(self, seconds: float) -> float:
-        if self._pricing:
-            return 2 / (1 + seconds / 2)
+        progress, pricing = self._run.budget.progress, self._run.params.pricing
+        if self._pricing:  # it fades more slowly than the volume algorithm, whose bound is weaker
+            return pricing.share / (1 + seconds / pricing.fade_seconds / 2)
         # An attempt cannot be paused, so it waits until the others have had as long.
-        if self._budget.progress.elapsed() < self._first_seconds:
+        if progress.elapsed() < self._first_seconds:
             return 0.0
-        objective = self._budget.progress.objective or 0
-        return 0.7 if objective - self._prices.best.value <= _NEAR * objective else 0.0
+        objective = progress.objective or 0
+        near = objective - self._run.prices.best.value <= self._params.near * objective
+        return self._params.share if near else 0.0

@@ -11,7 +11,7 @@ from problems.jit import kernel, step
 from solver_core.ordering.graph import Integers
 
 ABSENT = 1 << 61  # the cost of a missing arc
-WORK_PER_CALL = 5_000_000
+WORK_PER_CALL = 5_000_000  # some milliseconds, between looks at the clock
 
 # The rows of a state: the duals, each column's row, and whether a column must keep that row.
 LEAVE, ENTER, OWNER, FIXED = range(4)

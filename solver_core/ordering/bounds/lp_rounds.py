@@ -14,23 +14,21 @@ from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.cuts.separation import Separator
 from solver_core.ordering.graph import Graph, incumbent
-
-IDLE_ROUNDS = 2  # a cut that is slack for this long makes room for a new one
-
-_FIRST_ARCS = 6  # out of and into each node
-_CUTS_PER_ROUND = 50
-_STALL_ROUNDS = 8
+from solver_core.ordering.params import CutParams, LpParams
 
 
 class Rounds:
-    def __init__(self, graph: Graph, prices: BestPrices, budget: Budget) -> None:
+    def __init__(
+        self, graph: Graph, prices: BestPrices, budget: Budget, params: LpParams, cuts: CutParams
+    ) -> None:
+        self._params, self._gap_cap = params, cuts.gap_cap
         self._graph, self._prices, self._budget = graph, prices, budget
-        self._separator = Separator(graph, budget.seed, budget.exhausted)
+        self._separator = Separator(graph, budget.seed, budget.exhausted, cuts)
         self._values: list[float] = []
 
     def first_arcs(self) -> Relation:
         order = incumbent(self._budget.progress)[1]
-        arcs = cheapest(self._prices.best.reduced, _FIRST_ARCS)
+        arcs = cheapest(self._prices.best.reduced, self._params.first_arcs)
         arcs[order[:-1], order[1:]] = True  # so that the LP always has a solution
         return arcs & self._graph.arcs
 
@@ -47,14 +45,14 @@ class Rounds:
         charges = cuts.charges((weights / grain).astype(np.int64)) * grain
         reduced = self._prices.assignment.reduced - leave[:, None] - enter - charges
         wanted: Relation = self._graph.arcs & ~listed & (reduced < -tolerance)
-        return wanted & cheapest(np.where(wanted, reduced, 0), 2)
+        return wanted & cheapest(np.where(wanted, reduced, 0), self._params.new_arcs)
 
     def wanted_cuts(self, flow: Flow, objective: float) -> Cuts:
         """Cuts that this round's flow violates, or none while the LP's objective has stalled."""
         self._values.append(self._prices.assignment.bound + objective)
         if self._stalled():
             return Cuts.none(self._graph.size)
-        return self._separator.violated(*flow, _CUTS_PER_ROUND)
+        return self._separator.violated(*flow, self._params.cuts_per_round)
 
     def _parts(self, duals: Floats) -> tuple[Floats, Floats, Floats]:
         """The duals of leaving each node, of entering it, and of the cuts."""
@@ -63,8 +61,8 @@ class Rounds:
 
     def _stalled(self) -> bool:
         """Whether the last rounds closed next to nothing of the gap."""
-        if len(self._values) <= _STALL_ROUNDS:
+        if len(self._values) <= self._params.stall_rounds:
             return False
-        now, then = self._values[-1], self._values[-1 - _STALL_ROUNDS]
-        gap = min(incumbent(self._budget.progress)[0] - now, 0.05 * now)
-        return abs(now - then) < 0.005 * gap
+        now, then = self._values[-1], self._values[-1 - self._params.stall_rounds]
+        gap = min(incumbent(self._budget.progress)[0] - now, self._gap_cap * now)
+        return abs(now - then) < self._params.stall_gain * gap

@@ -17,6 +17,8 @@ from solver_core.ordering.bounds.assignment import ABSENT, ENTER, LEAVE, assign
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Graph, Integers
 
+_FINEST_SCALE = 1 << 12  # rounding a weight to this grain loses next to nothing of a bound
+
 
 @dataclass(frozen=True, eq=False)
 class Prices:
@@ -95,7 +97,7 @@ def price(
     """
     size = graph.size
     longest = size * (int(graph.cost.max()) + 1)
-    scale = 1 if cuts is None else max(1, min(1 << 12, (1 << 50) // longest))
+    scale = 1 if cuts is None else max(1, min(_FINEST_SCALE, (1 << 50) // longest))
     if cuts is None or weights is None:
         cuts, weights = Cuts.none(size), np.zeros(0)
     # The cap keeps every path of prices within 64 bits.

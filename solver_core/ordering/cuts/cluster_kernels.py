@@ -12,7 +12,7 @@ from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import MAX_STRETCHES
 from solver_core.ordering.graph import Integers
 
-_LEAST_GAIN = 0.01
+_LEAST_GAIN = 0.01  # of a move; less may be rounding, and could undo the last move
 
 # For each node: the most exits on a chain up to it, and from it on; the same if it changed sides;
 # and the pair by which the best chain reaches it.
@@ -138,10 +138,12 @@ def sharpen(
 
 
 @kernel("(i8[::1], i8[::1], b1[:, ::1], f8[::1])")
-def promises(earlier: Integers, later: Integers, sides: Relation, outflows: Floats) -> Floats:
-    """[a, b] is the most that any side's outflow would lack if a had to precede b."""
+def chain_shortfalls(
+    earlier: Integers, later: Integers, sides: Relation, outflows: Floats
+) -> Floats:
+    """[a, b] is the most flow that would be missing out of any side, if a had to precede b."""
     size = sides.shape[1]
-    lacks, chains = np.zeros((size, size)), np.empty((5, size), np.int64)
+    missing, chains = np.zeros((size, size)), np.empty((5, size), np.int64)
     ahead = np.empty((2, size))  # after a node outside, and after one inside
     for row in range(len(sides)):
         side = sides[row]
@@ -153,5 +155,6 @@ def promises(earlier: Integers, later: Integers, sides: Relation, outflows: Floa
             behind, after = chains[_BEHIND, one], ahead[int(side[one])]
             for two in range(size):
                 demand = min(behind + after[two], MAX_STRETCHES)
-                lacks[one, two] = max(lacks[one, two], (demand > exits) * (demand - outflows[row]))
-    return lacks
+                shortfall = (demand > exits) * (demand - outflows[row])
+                missing[one, two] = max(missing[one, two], shortfall)
+    return missing

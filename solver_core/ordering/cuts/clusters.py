@@ -9,11 +9,7 @@ from solver_core.ordering.cuts import cluster_kernels as kernels
 from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Integers
-
-SHARPENING_MOVES = 8
-
-_LARGEST = 100
-_LOOSEST = 2.9  # the most flow that leaves a cluster
+from solver_core.ordering.params import CutParams
 
 
 class Flow(NamedTuple):
@@ -35,12 +31,15 @@ class Pairs(NamedTuple):
         return Pairs(earlier[topological], later[topological])
 
 
-def clusters(size: int, flow: Flow, most: int, random: np.random.Generator) -> Relation:
+def clusters(
+    size: int, flow: Flow, most: int, random: np.random.Generator, params: CutParams
+) -> Relation:
     """Up to `most` sets that little of the flow leaves, in random order."""
     link = np.zeros((size, size))
     link[flow.tails, flow.heads] = flow.amounts
     link[-1, 0] = 1
-    rank, seeds, counts = kernels.grow_clusters(link + link.T, min(size - 1, _LARGEST), _LOOSEST)
+    largest = min(size - 1, params.largest_cluster)
+    rank, seeds, counts = kernels.grow_clusters(link + link.T, largest, params.loosest_cluster)
     chosen = random.choice(len(seeds), min(len(seeds), most), replace=False)
     sides: Relation = rank[seeds[chosen]] < counts[chosen, None]
     return sides

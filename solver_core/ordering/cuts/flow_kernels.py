@@ -9,7 +9,7 @@ from solver_core.ordering.graph import Integers
 
 Floats = NDArray[np.float64]
 
-_NOTHING = 1e-7
+NO_FLOW = 1e-7  # what an LP's rounding leaves of zero
 
 
 @kernel("(i8, i8[::1], i8[::1], f8[::1])")
@@ -58,7 +58,7 @@ def spread(
     while index < count:
         for edge in edges[first[queue[index]] : first[queue[index] + 1]]:
             node = ends[edge]
-            if via[node] == -2 and passable[node] and room[edge ^ reverse] > _NOTHING:
+            if via[node] == -2 and passable[node] and room[edge ^ reverse] > NO_FLOW:
                 via[node], queue[count] = edge, node
                 count += 1
                 if targets[node]:

@@ -15,7 +15,7 @@ from problems.jit import kernel
 from problems.ordering.precedence import Relation
 from solver_core.ordering.graph import Integers
 
-MAX_STRETCHES = 4
+MAX_STRETCHES = 4  # every cut has room for this many, and longer chains are rare
 
 
 class Cuts(NamedTuple):

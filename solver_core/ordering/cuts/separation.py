@@ -7,46 +7,46 @@ import numpy as np
 from problems.ordering.precedence import Relation
 from solver_core.ordering.cuts.cluster_kernels import sharpen
 from solver_core.ordering.cuts.clusters import (
-    SHARPENING_MOVES,
     Flow,
     Pairs,
     chain_cuts,
     clusters,
     end_cuts,
 )
-from solver_core.ordering.cuts.flow_kernels import Floats, minimum_cuts, network
+from solver_core.ordering.cuts.flow_kernels import NO_FLOW, Floats, minimum_cuts, network
 from solver_core.ordering.cuts.inequalities import Cuts, passable_nodes, related
 from solver_core.ordering.graph import Graph, Integers
-
-_VIOLATION = 0.005
-_CELLS_PER_BATCH = 400_000  # rows times nodes: a batch takes some tens of milliseconds
+from solver_core.ordering.params import CutParams
 
 
 class Separator:
     """Tries cheap families first, and dearer ones only while it has found too few cuts."""
 
-    def __init__(self, graph: Graph, seed: int, give_up: Callable[[], bool]) -> None:
+    def __init__(
+        self, graph: Graph, seed: int, give_up: Callable[[], bool], params: CutParams
+    ) -> None:
+        self._params = params
         self._before, self._size, self._give_up = graph.before, graph.size, give_up
         self._unordered = ~graph.before
         self._earlier, self._later = Pairs.of(graph.before, graph.immediate)
         self._single = np.eye(graph.size, dtype=bool)
         self._random = np.random.default_rng(seed)
-        self._batch = max(1, _CELLS_PER_BATCH // graph.size)
+        self._batch = max(1, params.batch_cells // graph.size)
 
     def violated(self, tails: Integers, heads: Integers, flow: Floats, most: int) -> Cuts:
         """Up to `most` distinct cuts that the flow on these arcs violates, the deepest first."""
-        used = flow > 1e-7
+        used = flow > NO_FLOW
         self._tails, self._heads, self._flow = tails[used], heads[used], flow[used]
         self._network = network(self._size, self._tails, self._heads, self._flow)
 
         found = Cuts.none(self._size)
         for family in (self._between_pairs, self._around_clusters, self._between_groups):
             for cuts in family():
-                found = found.joined(cuts.take(self._shortfall(cuts) > _VIOLATION))
+                found = found.joined(cuts.take(self._shortfall(cuts) > self._params.violation))
                 if self._give_up():
                     return Cuts.none(self._size)
             found = self._deepest(found, most)
-            if 3 * len(found.tails) >= most:
+            if len(found.tails) >= self._params.enough * most:
                 break
         return found
 
@@ -60,10 +60,10 @@ class Separator:
     def _around_clusters(self) -> Iterator[Cuts]:
         """Sets that the flow holds together, as first entered, last left, or left repeatedly."""
         flow, pairs = Flow(self._tails, self._heads, self._flow), Pairs(self._earlier, self._later)
-        sides = clusters(self._size, flow, self._batch, self._random)
+        sides = clusters(self._size, flow, self._batch, self._random, self._params)
         yield end_cuts(self._before, sides)
         sharper = sides.copy()
-        sharpen(*flow, *pairs, sharper, SHARPENING_MOVES)
+        sharpen(*flow, *pairs, sharper, self._params.sharpening_moves)
         sides = np.concatenate([sides, sharper])
         yield chain_cuts(self._before, pairs, sides[_distinct(sides)])
 
@@ -86,8 +86,9 @@ class Separator:
     def _parting(self, sources: Relation, sinks: Relation) -> Iterator[Cuts]:
         """Minimum cuts between the rows' nodes, each given all the sources and sinks it allows."""
         passable = passable_nodes(self._before, sources, sinks)
-        values, near, far = minimum_cuts(*self._network, sources, sinks, passable, 1 - _VIOLATION)
-        weak = values < 1 - _VIOLATION
+        enough = 1 - self._params.violation
+        values, near, far = minimum_cuts(*self._network, sources, sinks, passable, enough)
+        weak = values < enough
         sources, sinks, near, far = sources[weak], sinks[weak], near[weak], far[weak]
         more_sources = near & ~related(sinks, self._unordered.T)
         yield self._cuts(more_sources, ~near & ~related(more_sources, self._unordered), near)

@@ -1,0 +1,48 @@
+"""Every number that steers the strengthened ordering model."""
+
+from dataclasses import dataclass
+
+from solver_core.ordering.params import CutParams, LpParams
+from solver_core.params import Params, tunable
+
+
+@dataclass(frozen=True)
+class LnsParams(Params):
+    """Large neighbourhood search: CP-SAT rejoins the pieces of the incumbent."""
+
+    enabled: bool = tunable(True, "Improve the incumbent before each attempt at a proof")
+    fewest_nodes: int = tunable(21, "Smaller instances are proved sooner without it", 3)
+    seconds: float = tunable(0.12, "For one neighbourhood; more allows larger ones", 1e-3)
+    first_breaks: int = tunable(16, "Arcs that the first neighbourhood frees", 2)
+    fewest_breaks: int = tunable(8, "Arcs that any neighbourhood frees", 2)
+    growth: float = tunable(1.08, "Of a neighbourhood that CP-SAT finished", 1, 10)
+    shrinking: float = tunable(0.8, "Of one that it did not", most=1)
+    arcs_per_piece: int = tunable(7, "Cheapest arcs that each piece may use", 1)
+    greed: float = tunable(0.4, "Chance that a cluster follows the cheapest arc", 1e-3, 1)
+    share: float = tunable(0.4, "Its time, over that of the attempt that follows")
+    far: float = tunable(1.15, "An incumbent this many times the bound needs improving most")
+    far_share: float = tunable(0.85, "Its time then")
+    first_patience: int = tunable(3, "Failures in a row that end its first turn")
+    patience: int = tunable(30, "Further failures allowed, times the square of the turn")
+
+
+@dataclass(frozen=True)
+class ModelParams(Params):
+    """What one model holds."""
+
+    arc_fixing: bool = tunable(True, "Leave out the arcs that the prices rule out")
+    order_literals: bool = tunable(True, "Encode precedences by Booleans, not by positions")
+    most_clauses: int = tunable(80_000, "Of order literals; beyond, positions are lighter")
+    first_arcs: int = tunable(3000, "Arcs in a first model; fewer prove a lower bound sooner", 1)
+
+
+@dataclass(frozen=True)
+class StrongParams(ModelParams):
+    arcs_per_node: int = tunable(8, "In a first model, where that gives more than first_arcs")
+    root_share: float = tunable(1 / 3, "Most of the time that the root LP may take", most=1)
+    first_seconds: float = tunable(0.7, "A brief first attempt spares easy instances the LNS", 1e-3)
+    seconds: float = tunable(32.0, "The second attempt", 1e-3)
+    growth: float = tunable(4.0, "Of each later attempt", 1, 100)
+    cuts: CutParams = CutParams()
+    lp: LpParams = LpParams()
+    lns: LnsParams = LnsParams()

@@ -1,0 +1,5 @@
+"""A plant is solved as an ordering instance, so it has the same options."""
+
+from cp_models.ordering.params import StrongParams
+
+__all__ = ["StrongParams"]

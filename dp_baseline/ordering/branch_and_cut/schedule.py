@@ -1,0 +1,45 @@
+"""Which method weighs the cuts, and the share of the time that it and the tree earn."""
+
+from dp_baseline.ordering.branch_and_cut.root import Root
+from dp_baseline.ordering.branch_and_cut.tree import Tree
+from dp_baseline.ordering.branch_and_cut.volume import lagrangian
+from dp_baseline.ordering.schedule import Run
+from dp_baseline.ordering.turns import Task
+
+
+def searches_with_cuts(run: Run) -> list[Task]:
+    graph, prices, budget, params = run
+
+    def fading(seconds: float) -> float:
+        return params.pricing.share / (1 + seconds / params.pricing.fade_seconds) ** 2
+
+    def root_share(seconds: float) -> float:
+        return max(params.pricing.least_share, fading(seconds))
+
+    def tree_share(seconds: float) -> float:
+        """The tree suits loose precedences. It earns more while it leads, and a proof is near."""
+        if tree.bound is None:
+            return root_share(seconds)
+        if tree.waiting():
+            return 0.0
+        progress, shares = budget.progress, params.tree
+        leads = tree.bound >= max(
+            progress.bound or 0, (1 - shares.near) * (progress.objective or 0)
+        )
+        return graph.freedom**2 * (shares.leading_share if leads else shares.trailing_share)
+
+    if not run.uses_cuts:
+        return []
+    if not run.uses_simplex:
+        steps = lagrangian(graph, prices, budget, params.volume, params.cuts)
+        return [Task(steps, fading, may_prove=False, charged=head_start(run))]
+    if not params.tree.enabled:
+        steps = Root(graph, prices, budget, params.lp, params.cuts).tighten()
+        return [Task(steps, root_share, may_prove=False, charged=head_start(run))]
+    tree = Tree(graph, prices, budget, run.memory(params.tree.memory), params)
+    return [Task(tree.steps(), tree_share, not params.layered.enabled, charged=head_start(run))]
+
+
+def head_start(run: Run) -> float:
+    """The seconds that the DP has before pricing starts: enough to end a tight instance."""
+    return run.params.pricing.delay * run.graph.size * (1 - run.graph.freedom) ** 4

@@ -1,0 +1,94 @@
+"""Which searches run on an instance, and the share of the time that each earns as it goes.
+
+The searches here need only the assignment bound. `branch_and_cut.schedule` adds those with cuts.
+"""
+
+from typing import NamedTuple
+
+from dp_baseline.ordering.assignment_search.branching import branching
+from dp_baseline.ordering.layered.widening import Widening
+from dp_baseline.ordering.local_search.annealing import annealing
+from dp_baseline.ordering.params import CompiledParams
+from dp_baseline.ordering.turns import Task, share_time
+from problems.budget import Budget
+from problems.result import Result
+from solver_core.ordering.bounds.prices import BestPrices
+from solver_core.ordering.graph import Graph
+from solver_core.ordering.opening import spare_bytes
+
+_CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold
+_LEAST_MEMORY = 1 / 16  # of the budget, for searching, however much the libraries take
+
+
+class Run(NamedTuple):
+    """What all searches of one run share."""
+
+    graph: Graph
+    prices: BestPrices
+    budget: Budget
+    params: CompiledParams
+
+    @property
+    def uses_cuts(self) -> bool:
+        return self.params.cuts.enabled and self.graph.size <= self.params.pricing.most_nodes
+
+    @property
+    def uses_simplex(self) -> bool:
+        simplex = self.params.simplex
+        return self.uses_cuts and simplex.enabled and self.graph.size <= simplex.most_nodes
+
+    def memory(self, share: float) -> int:
+        """This share of the bytes that are left for searching."""
+        size = self.graph.size
+        spare = spare_bytes(size, self.budget) - self.uses_cuts * _CUT_BYTES_PER_CELL * size**2
+        return int(share * max(spare, _LEAST_MEMORY * (self.budget.memory_mb << 20)))
+
+    def finish(self, tasks: list[Task]) -> Result:
+        """Run the tasks. If they end with time to spare and no proof, memory was what ran out."""
+        share_time(tasks, self.budget, self.params.turn_seconds)
+        return self.budget.result(None if self.budget.exhausted() else "memory")
+
+
+def searches_without_cuts(run: Run) -> list[Task]:
+    return [*_annealing(run), *_layered(run), *_branching(run)]
+
+
+def _layered(run: Run) -> list[Task]:
+    graph, prices, budget, params = run
+    if not params.layered.enabled:
+        return []
+    memory = run.memory(1 - params.branching.memory - run.uses_simplex * params.tree.memory)
+    widening = Widening(graph, prices, budget.progress, memory, params.lookahead, params.layered)
+    return widening.tasks()
+
+
+def _annealing(run: Run) -> list[Task]:
+    graph, budget, params = run.graph, run.budget, run.params.annealing
+
+    def share(seconds: float) -> float:
+        """Local search has found what it will after a time that grows with the size."""
+        first = min(1.0, params.least_share + graph.freedom / params.full_freedom)
+        return first / (1 + seconds / (graph.size / params.fade_nodes) ** 3)
+
+    walkers = max(1, budget.threads - 2) * params.enabled  # the DP has two threads' work
+    walks = (
+        annealing(graph, run.prices.assignment, budget.progress, budget.seed + walker, params)
+        for walker in range(walkers)
+    )
+    return [Task(walk, share, may_prove=False) for walk in walks]
+
+
+def _branching(run: Run) -> list[Task]:
+    graph, progress, params = run.graph, run.budget.progress, run.params.branching
+    if not params.enabled or graph.before[1:-1, 1:-1].sum() > params.most_pairs * graph.size:
+        return []
+    assignment = run.prices.assignment
+    fade_seconds = params.fade_seconds + (graph.size / params.fade_nodes) ** 2
+
+    def share(seconds: float) -> float:
+        if (progress.objective or 0) <= (1 + params.near) * assignment.bound:
+            return params.share
+        return params.share / (1 + seconds / fade_seconds) ** 2
+
+    steps = branching(graph, assignment, progress, run.memory(params.memory))
+    return [Task(steps, share, may_prove=not run.params.layered.enabled)]

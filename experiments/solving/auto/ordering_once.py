@@ -1,0 +1,35 @@
+"""`auto` for a single solve: the LP and OR-Tools are loaded only if the other searches need them.
+
+They are loaded with the clock stopped and no search running, so that no time counts twice or not
+at all.
+"""
+
+from dp_baseline.ordering.schedule import Run, searches_without_cuts
+from dp_baseline.ordering.turns import share_time
+from experiments.solving.auto.ordering_params import AutoParams
+from problems.budget import Budget
+from problems.ordering.instance import Ordering
+from problems.result import Result
+from solver_core.ordering.opening import opening
+
+_MOST_OF_THE_LIMIT = 0.1  # for the trial, so that a short run still gets its cuts
+
+
+def solve(instance: Ordering, budget: Budget) -> Result:
+    params = AutoParams.of(budget.options)
+    if params.dense.enabled and instance.size <= params.dense.most_nodes:
+        with budget.progress.paused():
+            from dp_baseline.ordering.dense import table
+        if (result := table.solve(instance, budget)).proved:
+            return result
+    start = opening(instance, budget)
+    if isinstance(start, Result):
+        return start
+    run = Run(*start, budget, params)
+    trial = budget.slice(min(params.trial_seconds, _MOST_OF_THE_LIMIT * budget.remaining()))
+    tasks = share_time(searches_without_cuts(run), trial, params.turn_seconds)
+    if budget.exhausted():
+        return budget.result()
+    with budget.progress.paused():
+        from experiments.solving.auto.ordering import further_searches
+    return run.finish(tasks + further_searches(run, params.cpsat))
