@@ -28,13 +28,18 @@ def standing(objective: int | None, bound: int | None) -> str:
 
 @contextmanager
 def compilation_notice() -> Iterator[None]:
-    """Explain the wait, once, if Numba has to compile a kernel in this block."""
+    """Explain the wait, once, if Numba has to compile a kernel in this block, or cannot save it."""
 
     class Notice(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            logger.removeHandler(self)
-            remark("Compiling kernels for this machine. Later runs load them from a cache.")
+            nonlocal announced
+            if record.levelno >= logging.WARNING:
+                remark(record.getMessage())
+            elif not announced:
+                remark("Compiling kernels for this machine. Later runs load them from a cache.")
+            announced = True
 
+    announced = False
     logger, notice = logging.getLogger("problems.jit"), Notice()
     logger.setLevel(logging.INFO)
     logger.addHandler(notice)

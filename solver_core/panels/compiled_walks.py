@@ -1,14 +1,13 @@
 """The walks of `solver_core.panels.walks` as machine code. Importing this loads Numba."""
 
 import numpy as np
-from numba.extending import register_jitable
 
-from problems.jit import kernel
+from problems.jit import kernel, step
 from solver_core.panels import walks
 from solver_core.panels.building import Engine
 
 for _part in (walks.spread, walks.forget, walks.descend):
-    register_jitable(_nrt=False, error_model="numpy")(_part)
+    step(_part)
 
 _LIST, _TABLE = "int32[::1]", "int32[:, ::1]"
 _SEARCH = f"{_LIST}, {_LIST}, int64"

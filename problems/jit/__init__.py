@@ -9,8 +9,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy.ma  # noqa: F401 (Numba would import it in a kernel's first call, which is timed)
 from numba.core import event
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
+
+from problems.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,16 +32,33 @@ event.register("numba:compile", _CompilationLog())
 
 
 def kernel(signature: Any) -> Callable[[Function], Function]:
-    """Compile now, for this Numba signature only."""
-    return cast(Callable[[Function], Function], numba.njit(signature, cache=True, nogil=True))
+    """Compile now, for this Numba signature, or list of signatures, only."""
+
+    def compiled(function: Function) -> Function:
+        if numba.config.DISABLE_JIT:
+            return function
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
+        dispatcher.stated_signatures = signature if isinstance(signature, list) else [signature]
+        dispatcher._cache = KernelCache(dispatcher)
+        for stated in dispatcher.stated_signatures:
+            dispatcher.compile(stated)
+        dispatcher.disable_compile()
+        return cast(Function, dispatcher)
+
+    return compiled
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel: compiled into its callers, never called from Python.
+    """A part of a kernel: compiled into its callers. To Python it stays a plain function.
 
     It may not allocate or return arrays. In exchange it counts no references to them.
     """
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy")(function))
+    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    vars(function)["step_options"] = options  # for its callers' fingerprints
+    # With `prefer_literal`, each constant argument gets a version of its own.
+    register = overload(function, jit_options=dict(options), strict=False, prefer_literal=True)
+    register(lambda *arguments, **keywords: function)
+    return function
 
 
 def _popcount(context: Any, word: Any) -> Any:
