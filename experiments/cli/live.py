@@ -29,6 +29,7 @@ def standing(objective: int | None, bound: int | None) -> str:
 @contextmanager
 def compilation_notice() -> Iterator[None]:
     """Explain the wait, once, if Numba has to compile a kernel in this block, or cannot save it."""
+    announced = False
 
     class Notice(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
@@ -39,7 +40,6 @@ def compilation_notice() -> Iterator[None]:
                 remark("Compiling kernels for this machine. Later runs load them from a cache.")
             announced = True
 
-    announced = False
     logger, notice = logging.getLogger("problems.jit"), Notice()
     logger.setLevel(logging.INFO)
     logger.addHandler(notice)
