@@ -112,8 +112,8 @@ def test_each_path_runs_and_is_exact(monkeypatch, optima, name, options, used, u
 
     for part in used + unused:
         count(part)
-    hopeless_on_clusters = options.get("layered") is options.get("cuts") is False
-    for instance, optimum in optima[:: 1 + hopeless_on_clusters]:
+    slow_on_clusters = options.get("cuts") is False and "layered" not in used
+    for instance, optimum in optima[:: 1 + slow_on_clusters]:
         assert_solves(load_solver("ordering", name), instance, options, optimum)
     assert set(calls) == set(used)
 

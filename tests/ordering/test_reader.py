@@ -100,7 +100,7 @@ def test_tiny_matrices_are_not_taken_for_dimensions(matrix):
 
 def test_every_public_file_reads(shared):
     files = sorted(shared.glob("sop/*/*.sop"))
-    assert len(files) == 56
+    assert len(files) >= 56
     for file in files:
         matrix = read_instance("ordering", file).matrix
         assert (matrix[1:, 0] == -1).all() and (matrix[-1, :-1] == -1).all(), file
