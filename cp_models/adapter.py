@@ -17,6 +17,7 @@ Decoder: TypeAlias = Callable[[list[int]], tuple[int, Solution]]
 Ending: TypeAlias = Literal["optimal", "infeasible", "stopped", "memory"]
 
 _WATCH_SECONDS = 0.02
+_MEMORY_SHARE = 0.9  # of the limit: CP-SAT goes on growing until it notices the stop
 
 
 def solve_model(
@@ -115,12 +116,12 @@ def _watched_solve(
 ) -> tuple[cp_model.CpSolverStatus, bool]:
     """Solve on a second thread, so that this one sees signals and what CP-SAT ignores: memory."""
     process = psutil.Process()
-    out_of_memory = False
+    most_bytes, out_of_memory = _MEMORY_SHARE * budget.memory_mb * 2**20, False
     with ThreadPoolExecutor(1) as pool:
         search = pool.submit(solver.solve, model, _Incumbents(budget, decode))
         try:
             while not wait([search], _WATCH_SECONDS).done:
-                out_of_memory |= process.memory_info().rss > 0.9 * budget.memory_mb * 2**20
+                out_of_memory |= process.memory_info().rss > most_bytes
                 if out_of_memory or budget.exhausted() or abandon():
                     solver.stop_search()
         finally:

@@ -15,6 +15,7 @@ from solver_core.ordering.graph import Integers
 
 _TRIALS_PER_CALL = 10  # between looks at the clock
 _LEAST_GAIN = 1e-4  # so that a part that gains nothing leaves the other's gain in the product
+_LEAST_NODE_MEAN = 1e-3  # likewise, for a node that has gained nothing so far
 
 
 class Split(NamedTuple):
@@ -45,7 +46,7 @@ class _Means:
     def by_ends(self, one: Integers, two: Integers) -> Floats:
         """With the means of the pair's two nodes counted as one more observation."""
         sums, counts = (part.sum(axis=0) + part.sum(axis=1) for part in (self._sums, self._counts))
-        ends = np.sqrt(sums / (counts + 1) + 1e-3)
+        ends = np.sqrt(sums / (counts + 1) + _LEAST_NODE_MEAN)
         means: Floats = (self._sums[one, two] + ends[one] * ends[two]) / (
             self._counts[one, two] + 1
         )

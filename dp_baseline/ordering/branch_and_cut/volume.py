@@ -22,6 +22,7 @@ from solver_core.ordering.graph import Graph, Integers, incumbent
 from solver_core.ordering.params import CutParams
 
 _RESOLUTION = 2**20  # the gap to the incumbent is this many units for each node
+_LEAST_SQUARED_NORM = 1e-3  # of a direction, so that a step stays finite when no cut is short
 
 
 def lagrangian(
@@ -78,7 +79,8 @@ class _Volume:
     def step(self, target: float) -> None:
         params = self._params
         direction = np.where((self.weights > 0) | (self._shortfall > 0), self._shortfall, 0)
-        length = self._pace * (target - self.value) / (np.square(direction).sum() + 1e-3)
+        squared_norm = np.square(direction).sum() + _LEAST_SQUARED_NORM
+        length = self._pace * (target - self.value) / squared_norm
         trial = np.maximum(0, self.weights + length * direction)
         value, shortfall = self._evaluate(trial)
         self._flow *= params.memory
