@@ -26,9 +26,9 @@ def corners(beyond: bool) -> Iterator[Ordering]:
 def draw(rng: random.Random, scale: float, beyond: bool) -> Ordering:
     """Ties, zero costs and no triangle inequality; precedences that are not closed."""
     size = scaled(rng, scale, 3, 5, _MOST_NODES_BEYOND if beyond else _MOST_NODES)
-    top = rng.choice([1, 3, 9, _LARGEST_COST_BEYOND if beyond else _LARGEST_COST])
-    bottom = rng.choice([0, 0, max(0, top - 3)])
-    matrix = np.array([[rng.randint(bottom, top) for _ in range(size)] for _ in range(size)])
+    dearest = rng.choice([1, 3, 9, _LARGEST_COST_BEYOND if beyond else _LARGEST_COST])
+    cheapest = rng.choice([0, 0, max(0, dearest - 3)])
+    matrix = np.array([[rng.randint(cheapest, dearest) for _ in range(size)] for _ in range(size)])
     if not beyond or rng.random() < 0.7:  # as in TSPLIB, the ends' precedences are spelled out
         matrix[:, 0] = matrix[-1, :] = BEFORE
     inner = rng.sample(range(1, size - 1), size - 2)

@@ -12,7 +12,7 @@ from experiments.harness.suite.schema import (
     Instances,
     Settings,
     Table,
-    Top,
+    TopLevel,
     checked,
     inside,
 )
@@ -73,29 +73,29 @@ def find_source(target: str | Path, overrides: Table) -> Source:
 def parse_suite(source: Source, default_name: str) -> Suite:
     try:
         whole, overrides = tomllib.loads(source.text), source.overrides
-        top = checked(whole, Top, Settings)
-        catalogue = Catalogue(top.solver, source.folders)
+        top_level = checked(whole, TopLevel, Settings)
+        catalogue = Catalogue(top_level.solver, source.folders)
         for name in (*_solver_names(whole), *overrides.get("solvers", ())):
             catalogue.check_name(name)
         remarks: list[str] = []
         groups = []
-        for name, table in _chosen_groups(top, overrides).items():
+        for name, table in _chosen_groups(top_level, overrides).items():
             with inside(f"group {name!r}"):
                 given = {**whole, **table, **overrides}
                 given.pop("groups", None)
-                settings = checked(given, Settings, Top, Heading, Instances)
+                settings = checked(given, Settings, TopLevel, Heading, Instances)
                 if solvers := _solvers(table, settings, overrides, catalogue, remarks):
                     instances = checked(table, Instances, Heading, Settings)
                     groups.append(Group(name, table["problem"], instances, solvers, settings))
         if "solvers" not in overrides:
-            listed = {name for table in top.group for name in _solver_names(whole | table)}
-            unlisted = (name for name in top.solver if name not in listed)
+            listed = {name for table in top_level.group for name in _solver_names(whole | table)}
+            unlisted = (name for name in top_level.solver if name not in listed)
             remarks += (f"{name} does not run: solvers does not list it" for name in unlisted)
         remarks = list(dict.fromkeys(remarks))
         if not groups:
             raise InputError("; ".join(["there is nothing to run", *remarks]))
-        name = default_name if top.name is None else top.name
-        return Suite(source, name, top.description, tuple(groups), tuple(remarks))
+        name = default_name if top_level.name is None else top_level.name
+        return Suite(source, name, top_level.description, tuple(groups), tuple(remarks))
     except tomllib.TOMLDecodeError as error:
         cause = f"a suite is a TOML file, and this is not valid TOML: {error}"
         raise InputError(cause, source=source.origin) from None
@@ -117,11 +117,11 @@ def _source_of_files(path: Path, problems: list[str], overrides: Table) -> Sourc
     return Source(text, str(path), (str(Path.cwd()),), overrides)
 
 
-def _chosen_groups(top: Top, overrides: Table) -> dict[str, Table]:
-    if not isinstance(top.group, list):
+def _chosen_groups(top_level: TopLevel, overrides: Table) -> dict[str, Table]:
+    if not isinstance(top_level.group, list):
         raise InputError("a suite needs at least one [[group]], with double brackets")
     tables: dict[str, Table] = {}
-    for number, table in enumerate(top.group, 1):
+    for number, table in enumerate(top_level.group, 1):
         with inside(f"group {number}"):
             heading = checked(table, Heading, Instances, Settings)
             if not heading.problem:

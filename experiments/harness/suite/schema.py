@@ -32,7 +32,7 @@ _WORDS = {
 }
 
 
-class Top(Struct):
+class TopLevel(Struct):
     name: str | None = None
     description: str = ""
     solver: dict[str, Any] = {}
@@ -40,7 +40,7 @@ class Top(Struct):
 
 
 class Settings(Struct):
-    """The command line beats a group, which beats the top. A tuple may be given as one value."""
+    """The command line beats a group, which beats the suite. A tuple may be given as one value."""
 
     solvers: tuple[str, ...] = ("compiled", "cpsat")
     time_limit: Annotated[float, Meta(gt=LEAST["time_limit"])] = 10.0

@@ -71,12 +71,12 @@ def _source_parts(roots: Sequence[str], folders: Sequence[str]) -> dict[str, str
         if (name := waiting.pop()) in seen:
             continue
         seen.add(name)
-        top = name.partition(".")[0]
-        if top in sys.stdlib_module_names or (spec := _locate(name, folders)) is None:
+        package = name.partition(".")[0]
+        if package in sys.stdlib_module_names or (spec := _locate(name, folders)) is None:
             continue
         origin = Path(spec.origin) if spec.has_location and spec.origin else None
-        if top not in PACKAGES and _is_installed(spec):
-            parts[f"{top} version"] = _library_version(top)
+        if package not in PACKAGES and _is_installed(spec):
+            parts[f"{package} version"] = _library_version(package)
             if name not in roots:
                 continue
         waiting.append(name.rpartition(".")[0] or name)
@@ -93,11 +93,11 @@ def _is_installed(spec: ModuleSpec) -> bool:
 
 
 def _locate(name: str, folders: Sequence[str]) -> ModuleSpec | None:
-    top, *rest = name.split(".")
-    spec = None if top in ALWAYS_IMPORTED else PathFinder.find_spec(top, list(folders))
+    package, *rest = name.split(".")
+    spec = None if package in ALWAYS_IMPORTED else PathFinder.find_spec(package, list(folders))
     if spec is None or spec.origin is None:
         try:
-            spec = find_spec(top) or spec
+            spec = find_spec(package) or spec
         except ValueError:
             return None
     for part in rest:
