@@ -4,6 +4,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 from experiments.solving.registry import load_solver, solver_names
+from problems.problem import PROBLEM_NAMES
 
 
 def compile_solvers(problems: tuple[str, ...]) -> None:
@@ -13,6 +14,6 @@ def compile_solvers(problems: tuple[str, ...]) -> None:
 
 
 if __name__ == "__main__":
-    # Panels and ordering share their kernels, so one process takes both.
+    # The first two problems share their kernels, so one process takes both.
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(compile_solvers, [("ordering", "panels"), ("lights", "escape")]))
+        list(pool.map(compile_solvers, [PROBLEM_NAMES[:2], PROBLEM_NAMES[2:]]))

@@ -15,8 +15,8 @@ def run(
         str,
         typer.Argument(
             metavar="[SUITE]",
-            help="A built-in suite, a TOML file, a .sop file or a folder of them, or a result "
-            "folder to resume or repeat.",
+            help="A built-in suite, a TOML file, a file whose suffix tells its problem (such as "
+            ".sop) or a folder of them, or a result folder to resume or repeat.",
         ),
     ] = "default",
     out: Annotated[

@@ -23,8 +23,7 @@ def solvers(
     if problem is not None and problem not in PROBLEM_NAMES:
         raise unknown_name("problem", problem, PROBLEM_NAMES)
     listed: dict[str, dict[str, Option]] = {}
-    # Panels are solved as orderings, so the options that they share are listed there.
-    for each in [problem] if problem else sorted(PROBLEM_NAMES, key=lambda p: p != "ordering"):
+    for each in [problem] if problem else sorted(PROBLEM_NAMES):
         for name in registry.solver_names(each) if solver is None else [solver]:
             options = registry.params_of(each, name).options()
             print(f"{each} {name} ({registry.approach(name)}): {registry.description(name)}")
