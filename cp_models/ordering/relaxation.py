@@ -5,7 +5,7 @@ from ortools.linear_solver import linear_solver_pb2, pywraplp
 
 from problems.budget import Budget
 from problems.ordering.precedence import Relation
-from solver_core.ordering.bounds.lp_rounds import Rounds
+from solver_core.ordering.bounds.lp_rounds import SLACK, Rounds
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.cuts.clusters import Flow
 from solver_core.ordering.cuts.inequalities import Cuts
@@ -14,7 +14,6 @@ from solver_core.ordering.params import CutParams, LpParams
 
 _SECONDS_PER_SLICE = 0.5  # a solve cannot be interrupted, but the next one resumes it
 _MOST_SLICES = 30  # an LP that needs more is given up
-_SLACK = 1e-4  # a surplus above this is no rounding error
 _WARM_STARTS = "use_dual_simplex:true use_preprocessing:false use_scaling:false"
 
 
@@ -56,7 +55,7 @@ class Relaxation:
         flow, duals = np.array(response.variable_value), np.array(response.dual_value) * self._unit
         self.flow[self._tails, self._heads] = flow
         used = flow > 0
-        slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -_SLACK
+        slack = self._cuts.shortfall(self._tails[used], self._heads[used], flow[used]) < -SLACK
         self._idle = (self._idle + 1) * slack
         self._rounds.offer_prices(self._cuts, duals)
         if self._budget.exhausted():

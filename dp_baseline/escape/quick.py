@@ -5,7 +5,7 @@ from problems.escape.instance import Terrain
 
 __all__ = ["fits", "solve"]
 
-MAX_CELLS = 100_000
+MAX_CELLS = 100_000  # beyond this, loading Numba is the quicker way
 
 
 def fits(terrain: Terrain) -> bool:

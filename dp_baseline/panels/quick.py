@@ -6,7 +6,7 @@ from problems.panels.instance import Plant
 from problems.result import Result
 from solver_core.panels.reduction import solve_as_ordering
 
-_MOST_VISITS = 200_000
+_MOST_VISITS = 200_000  # beyond this, loading Numba is the quicker way
 
 
 def fits(plant: Plant) -> bool:

@@ -6,11 +6,11 @@ import numpy as np
 
 from dp_baseline.ordering.branch_and_cut import simplex_kernels as kernels
 from problems.ordering.precedence import Relation
+from solver_core.ordering.bounds.lp_rounds import SLACK
 from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.graph import Integers
 
 _HEAVIEST = 2**48  # of a scaled dual, so that the sum of 2**14 of them stays within 64 bits
-_SLACK = 1e-4  # a surplus above this is no rounding error
 _NOISE = 0.02  # the most by which the costs of a whole path are lowered
 _FINEST_SCALE = 1 << 20  # of the duals, when rounded for a proof
 
@@ -137,7 +137,7 @@ class Simplex:
 
     def slack_cuts(self) -> Relation:
         """The cuts that the flow exceeds. Their surpluses are in the basis."""
-        return self.value[len(self.value) - len(self.crossed) :] > _SLACK
+        return self.value[len(self.value) - len(self.crossed) :] > SLACK
 
     def with_cuts(self, crossed: Relation, demands: Integers, dropped: Relation) -> "Simplex":
         """A copy that has these cuts too, and lacks some of the `slack_cuts`."""

@@ -16,6 +16,8 @@ from solver_core.ordering.cuts.separation import Separator
 from solver_core.ordering.graph import Graph, incumbent
 from solver_core.ordering.params import CutParams, LpParams
 
+SLACK = 1e-4  # a cut's surplus above this is no rounding error
+
 
 class Rounds:
     def __init__(
