@@ -5,7 +5,7 @@ A share is a search's claim on the threads, relative to the other searches' shar
 
 from dataclasses import dataclass
 
-from solver_core.ordering.params import CutParams, LpParams
+from solver_core.ordering.params import AnnealingParams, CutParams, LpParams
 from solver_core.params import Params, tunable
 
 DENSE_NODES = 22  # the dense DP's table has 2**20 rows here
@@ -110,20 +110,7 @@ class TreeParams(Params):
 
 
 @dataclass(frozen=True)
-class AnnealingParams(Params):
-    """Runs of iterated local search, each longer than the last."""
-
-    enabled: bool = tunable(True, "Look for good solutions by local search")
-    neighbours: int = tunable(12, "Cheapest arcs tried out of each node", 1, 5000)
-    longest_shuffle: int = tunable(60, "Nodes that a kick may rearrange", 1, 5000)
-    largest_ruin: int = tunable(12, "Nodes that a kick may remove and reinsert", 1, 5000)
-    blink: int = tunable(16, "Reinsertion overlooks one place in this many, for variety", 1, 10**6)
-    hottest: float = tunable(1.0, "First temperature of a run, over the median rise of a trial")
-    reheat: float = tunable(0.39, "Factor on it for each of the next two runs", most=1)
-    cooling: float = tunable(0.1, "Last temperature of a run over its first", most=1)
-    stages: int = tunable(20, "Temperatures in a run", 2)
-    effort: float = tunable(0.1, "Batches of trials for each node at one temperature", most=10**3)
-    growth: float = tunable(1.3, "Of the effort, from one run to the next", 1, 4)
+class AnnealingTurnParams(AnnealingParams):
     least_share: float = tunable(0.05, "At the start, if all pairs are ordered", 1e-6)
     full_freedom: float = tunable(0.1, "Share of unordered pairs that earns a share of 1", 1e-6)
     fade_nodes: int = tunable(80, "Size at which the share halves in 1 s; cubic in the size", 1)
@@ -148,7 +135,7 @@ class CompiledParams(Params):
     turn_seconds: float = tunable(0.01, "Longest turn of a search; less switches more", 1e-4, 1)
     dense: DenseParams = DenseParams()
     layered: LayeredParams = LayeredParams()
-    annealing: AnnealingParams = AnnealingParams()
+    annealing: AnnealingTurnParams = AnnealingTurnParams()
     branching: BranchingParams = BranchingParams()
     cuts: CutParams = CutParams()
     pricing: PricingParams = PricingParams()

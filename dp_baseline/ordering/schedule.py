@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from dp_baseline.ordering.assignment_search.branching import branching
 from dp_baseline.ordering.layered.widening import Widening
-from dp_baseline.ordering.local_search.annealing import annealing
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.turns import Task, share_time
 from problems.budget import Budget
 from problems.result import Result
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.graph import Graph
+from solver_core.ordering.local_search.annealing import annealing
 from solver_core.ordering.opening import spare_bytes
 
 _CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold

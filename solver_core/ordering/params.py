@@ -1,4 +1,4 @@
-"""The tuning of cut separation and of the root LP, which both solver families use."""
+"""The tuning of cut separation, the root LP and local search, which both solver families use."""
 
 from dataclasses import dataclass
 
@@ -29,3 +29,20 @@ class LpParams(Params):
     idle_rounds: int = tunable(2, "Rounds for which a slack cut keeps its row", 1)
     stall_rounds: int = tunable(8, "Rounds over which a stall is judged", 1)
     stall_gain: float = tunable(0.005, "Share of the gap that they must close to go on", 1e-6)
+
+
+@dataclass(frozen=True)
+class AnnealingParams(Params):
+    """Runs of iterated local search, each longer than the last."""
+
+    enabled: bool = tunable(True, "Look for good solutions by local search")
+    neighbours: int = tunable(12, "Cheapest arcs tried out of each node", 1, 5000)
+    longest_shuffle: int = tunable(60, "Nodes that a kick may rearrange", 1, 5000)
+    largest_ruin: int = tunable(12, "Nodes that a kick may remove and reinsert", 1, 5000)
+    blink: int = tunable(16, "Reinsertion overlooks one place in this many, for variety", 1, 10**6)
+    hottest: float = tunable(1.0, "First temperature of a run, over the median rise of a trial")
+    reheat: float = tunable(0.39, "Factor on it for each of the next two runs", most=1)
+    cooling: float = tunable(0.1, "Last temperature of a run over its first", most=1)
+    stages: int = tunable(20, "Temperatures in a run", 2)
+    effort: float = tunable(0.1, "Batches of trials for each node at one temperature", most=10**3)
+    growth: float = tunable(1.3, "Of the effort, from one run to the next", 1, 4)

@@ -18,7 +18,6 @@ from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.local_search import annealing
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.schedule import Run, searches_without_cuts
 from experiments.solving.auto import ordering as auto
@@ -26,6 +25,7 @@ from experiments.solving.auto import ordering_once
 from experiments.solving.registry import load_solver, params_of
 from problems.budget import Budget, Progress
 from problems.ordering import PROBLEM
+from solver_core.ordering.local_search import annealing
 from solver_core.ordering.opening import opening
 from tests.ordering.brute_force import all_solutions, awkward, instances
 

@@ -13,12 +13,12 @@ from cp_models.ordering.params import LnsParams, ModelParams
 from dp_baseline.ordering.assignment_search.branching import branching
 from dp_baseline.ordering.dense import table as dense
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.layered.tables import sorted_lists
-from dp_baseline.ordering.local_search.annealing import annealing
 from problems.budget import Budget
 from problems.ordering import PROBLEM
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
+from solver_core.ordering.lists import sorted_lists
+from solver_core.ordering.local_search.annealing import annealing
 from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances, started_from
 from tests.ordering.test_bounds import by_lp, cuts_for_a_random_flow, never
 

@@ -10,10 +10,11 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from dp_baseline.ordering.layered.tables import LISTS_TYPE, Lists, Tables, Words
+from dp_baseline.ordering.layered.tables import Tables
 from problems.jit import kernel, lowest_bit, step
 from solver_core.ordering.bounds.assignment import ABSENT
 from solver_core.ordering.graph import Integers
+from solver_core.ordering.lists import LISTS_TYPE, Lists, Words
 
 ONE, _BYTE = np.uint64(1), np.uint64(255)
 _STRANDED = 1 << 48  # stands in for "no arc left"; small enough to add up over all nodes

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from dp_baseline.ordering.layered.tables import LISTS_TYPE, Lists, Words
 from problems.jit import kernel, step
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.assignment import ABSENT
 from solver_core.ordering.graph import Integers
+from solver_core.ordering.lists import LISTS_TYPE, Lists, Words
 
 
 class Landscape(NamedTuple):

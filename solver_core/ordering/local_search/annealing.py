@@ -5,12 +5,12 @@ from itertools import count
 
 import numpy as np
 
-from dp_baseline.ordering.layered.tables import sorted_lists
-from dp_baseline.ordering.local_search.kernels import Landscape, Walk, anneal
-from dp_baseline.ordering.params import AnnealingParams
 from problems.budget import Progress
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, Order, incumbent
+from solver_core.ordering.lists import sorted_lists
+from solver_core.ordering.local_search.kernels import Landscape, Walk, anneal
+from solver_core.ordering.params import AnnealingParams
 
 _MOST_TRIALS, _NODES_PER_BATCH = 100, 50_000  # a batch of trials takes about a millisecond
 _SAMPLE_BATCHES = 4  # that measure the rise of a trial, at the start of a run

@@ -1,0 +1,42 @@
+"""Adjacency lists in flat arrays, for kernels."""
+
+from typing import NamedTuple, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from problems.ordering.precedence import Relation
+from solver_core.ordering.graph import Integers
+
+Words: TypeAlias = NDArray[np.uint64]  # bit sets, one in each row
+
+_ROWS_AT_ONCE = 128  # sorting a whole matrix would take three more of its size
+
+
+class Lists(NamedTuple):
+    """Node i's entries are those from first[i] up to first[i + 1]."""
+
+    first: Integers
+    node: Integers
+    value: Integers
+
+
+LISTS_TYPE = numba.types.NamedUniTuple(numba.int64[::1], 3, Lists)
+
+
+def sorted_lists(present: Relation, value: Integers | None = None) -> Lists:
+    """The true entries of each row, by rising value."""
+    first = np.concatenate(([0], present.sum(axis=1).cumsum()))
+    if value is None:
+        nodes = np.ascontiguousarray(np.nonzero(present)[1])
+        return Lists(first, nodes, np.zeros_like(nodes))
+    nodes, values = np.empty((2, first[-1]), dtype=np.int64)
+    for start in range(0, len(present), _ROWS_AT_ONCE):
+        stop = min(len(present), start + _ROWS_AT_ONCE)
+        masked = np.where(present[start:stop], value[start:stop], np.iinfo(np.int64).max)
+        ranking = masked.argsort(axis=1)
+        wanted = np.arange(present.shape[1]) < np.diff(first[start : stop + 1])[:, None]
+        nodes[first[start] : first[stop]] = ranking[wanted]
+        values[first[start] : first[stop]] = np.take_along_axis(masked, ranking, axis=1)[wanted]
+    return Lists(first, nodes, values)
