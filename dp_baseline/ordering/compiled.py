@@ -1,13 +1,12 @@
 """The tuned handwritten solver: a layered DP and branch and cut, helped by local search."""
 
 from dp_baseline.ordering.branch_and_cut.schedule import searches_with_cuts
-from dp_baseline.ordering.dense import table
+from dp_baseline.ordering.dp import table_or_opening
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.schedule import Run, searches_without_cuts
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
 from problems.result import Result
-from solver_core.ordering.opening import opening
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
@@ -18,10 +17,5 @@ def solve(instance: Ordering, budget: Budget) -> Result:
 
 
 def begin(instance: Ordering, budget: Budget, params: CompiledParams) -> Result | Run:
-    """The dense DP's proof where its table fits, else the common opening."""
-    if params.dense.enabled and instance.size <= params.dense.most_nodes:
-        result = table.solve(instance, budget)
-        if result.proved:
-            return result
-    start = opening(instance, budget)
+    start = table_or_opening(instance, budget, params)
     return start if isinstance(start, Result) else Run(*start, budget, params)

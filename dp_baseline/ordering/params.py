@@ -1,38 +1,19 @@
-"""Every number that steers the handwritten ordering searches.
-
-A share is a search's claim on the threads, relative to the other searches' shares.
-"""
+"""Every number that steers `compiled`, beyond those of `dp_params`, which defines a share."""
 
 from dataclasses import dataclass
 
+from dp_baseline.ordering.dp_params import DpParams, WideningParams
 from solver_core.ordering.params import AnnealingParams, CutParams, LpParams
 from solver_core.params import Params, tunable
 
-DENSE_NODES = 22  # the dense DP's table has 2**20 rows here
-
 
 @dataclass(frozen=True)
-class DenseParams(Params):
-    enabled: bool = tunable(True, "Solve small instances by a full table, with no bounds")
-    most_nodes: int = tunable(DENSE_NODES, "The table doubles with each node", most=DENSE_NODES)
-
-
-@dataclass(frozen=True)
-class LayeredParams(Params):
-    """The DP runs in passes, each with a wider beam than the last."""
+class LayeredParams(WideningParams):
+    """The layered DP among other searches, which may bring it better prices."""
 
     enabled: bool = tunable(True, "Run the layered DP")
-    backward: bool = tunable(True, "Also run it from the last node")
     cut_prices: bool = tunable(True, "Prune with the cuts' weights too; estimates cost more")
-    first_width: int = tunable(32, "States a layer keeps in the first pass", 1, 2**29)
-    growth: int = tunable(4, "Widening between passes; more wastes fewer, reports later", 2, 1000)
-    leap: int = tunable(16, "Widening when a proof seems near", 2, 1000)
-    near: float = tunable(1.5, "A proof seems near if the gap is below this many last gains")
     restart_gain: float = tunable(0.3, "Share of its gap that new prices close to restart a pass")
-    even_seconds: float = tunable(0.2, "Time for each direction before one is preferred")
-    even_share: float = tunable(0.5, "A direction's share until then", 1e-6)
-    leading_share: float = tunable(1.0, "Share of the direction that is nearer a proof", 1e-6)
-    trailing_share: float = tunable(0.2, "Share of the other, which may yet overtake it", 1e-6)
 
 
 @dataclass(frozen=True)
@@ -130,10 +111,7 @@ class BranchingParams(Params):
 
 
 @dataclass(frozen=True)
-class CompiledParams(Params):
-    lookahead: bool = tunable(True, "Estimate the DP's unvisited nodes by their cheapest arcs")
-    turn_seconds: float = tunable(0.01, "Longest turn of a search; less switches more", 1e-4, 1)
-    dense: DenseParams = DenseParams()
+class CompiledParams(DpParams):
     layered: LayeredParams = LayeredParams()
     annealing: AnnealingTurnParams = AnnealingTurnParams()
     branching: BranchingParams = BranchingParams()

@@ -8,16 +8,15 @@ from typing import NamedTuple
 from dp_baseline.ordering.assignment_search.branching import branching
 from dp_baseline.ordering.layered.widening import Widening
 from dp_baseline.ordering.params import CompiledParams
-from dp_baseline.ordering.turns import Task, share_time
+from dp_baseline.ordering.turns import Task, run_to_end
 from problems.budget import Budget
 from problems.result import Result
-from solver_core.ordering.bounds.prices import BestPrices
+from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.graph import Graph
 from solver_core.ordering.local_search.annealing import annealing
-from solver_core.ordering.opening import spare_bytes
+from solver_core.ordering.opening import search_bytes
 
 _CUT_BYTES_PER_CELL = 150  # flows, and the prices that searches still hold
-_LEAST_MEMORY = 1 / 16  # of the budget, for searching, however much the libraries take
 
 
 class Run(NamedTuple):
@@ -40,13 +39,11 @@ class Run(NamedTuple):
     def memory(self, share: float) -> int:
         """This share of the bytes that are left for searching."""
         size = self.graph.size
-        spare = spare_bytes(size, self.budget) - self.uses_cuts * _CUT_BYTES_PER_CELL * size**2
-        return int(share * max(spare, _LEAST_MEMORY * (self.budget.memory_mb << 20)))
+        held = self.uses_cuts * _CUT_BYTES_PER_CELL * size**2
+        return int(share * search_bytes(size, self.budget, held))
 
     def finish(self, tasks: list[Task]) -> Result:
-        """Run the tasks. If they end with time to spare and no proof, memory was what ran out."""
-        share_time(tasks, self.budget, self.params.turn_seconds)
-        return self.budget.result(None if self.budget.exhausted() else "memory")
+        return run_to_end(tasks, self.budget, self.params.turn_seconds)
 
 
 def searches_without_cuts(run: Run) -> list[Task]:
@@ -58,8 +55,14 @@ def _layered(run: Run) -> list[Task]:
     if not params.layered.enabled:
         return []
     memory = run.memory(1 - params.branching.memory - run.uses_simplex * params.tree.memory)
-    widening = Widening(graph, prices, budget.progress, memory, params.lookahead, params.layered)
-    return widening.tasks()
+    layered = params.layered
+
+    def usable() -> Prices:
+        return prices.best if layered.cut_prices else prices.assignment
+
+    return Widening(
+        graph, usable, budget.progress, memory, params.lookahead, layered, layered.restart_gain
+    ).tasks()
 
 
 def _annealing(run: Run) -> list[Task]:

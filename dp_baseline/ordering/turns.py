@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from problems.budget import Budget
+from problems.result import Result
 
 _LONGEST_TURN = 0.05  # of the time so far: early on, an easy instance is nearly done
 
@@ -18,6 +19,12 @@ class Task:
     may_prove: bool = True  # whether it would end in a proof, given the time
     seconds: float = 0.0
     charged: float = 0.0  # its seconds, each divided by its share at the time; the least goes next
+
+
+def run_to_end(tasks: list[Task], budget: Budget, turn_seconds: float) -> Result:
+    """If the tasks end with time to spare and no proof, memory was what ran out."""
+    share_time(tasks, budget, turn_seconds)
+    return budget.result(None if budget.exhausted() else "memory")
 
 
 def share_time(tasks: list[Task], budget: Budget, turn_seconds: float) -> list[Task]:

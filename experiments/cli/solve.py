@@ -37,9 +37,7 @@ def solve(
     ] = "-",
     solver: Annotated[
         str,
-        typer.Option(
-            metavar="NAME", help="auto, compiled, cpsat, cpsat-textbook, reference or bfs."
-        ),
+        typer.Option(metavar="NAME", help="One of those that `cpdp solvers` lists."),
     ] = "auto",
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Without it, there is no limit.")

@@ -29,6 +29,12 @@ _SOLVERS = {
         "dp_baseline.{}.reference", "handwritten", "The textbook algorithm, in plain Python"
     ),
     "bfs": _Entry("dp_baseline.{}.bfs", "handwritten", "Breadth-first search over the raw states"),
+    "dp": _Entry(
+        "dp_baseline.{}.dp",
+        "handwritten",
+        "Compiled dynamic programming, with no LP, tree search or local search",
+        ("dp_baseline.{}.dp_params:DpParams",),
+    ),
     "compiled": _Entry(
         "dp_baseline.{}.compiled",
         "handwritten",
@@ -37,6 +43,12 @@ _SOLVERS = {
     ),
     "cpsat-textbook": _Entry(
         "cp_models.{}.textbook", "CP-SAT", "The direct model, with default parameters"
+    ),
+    "cpsat-pure": _Entry(
+        "cp_models.{}.pure",
+        "CP-SAT",
+        "The best model that leaves every bound and every solution to CP-SAT",
+        ("cp_models.{}.params:PureParams",),
     ),
     "cpsat": _Entry(
         "cp_models.{}.strong",

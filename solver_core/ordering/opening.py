@@ -10,11 +10,17 @@ from solver_core.ordering.graph import Graph
 _BYTES_PER_CELL = 140  # of the matrix: the graph, its prices and the tables made from them
 _RESIDENT_MB = 350  # Python with its libraries loaded
 _SMALL_MB = 70  # a graph up to this size is tried even where the libraries fill the budget
+_LEAST_MEMORY = 1 / 16  # of the budget, for searching, however much the libraries take
 
 
 def spare_bytes(size: int, budget: Budget) -> int:
     """The memory that the libraries and a graph of this size leave for searching."""
     return (budget.memory_mb - _RESIDENT_MB << 20) - _BYTES_PER_CELL * size**2
+
+
+def search_bytes(size: int, budget: Budget, held: int = 0) -> int:
+    """What the searches may fill, where `held` more bytes are taken."""
+    return max(spare_bytes(size, budget) - held, int(_LEAST_MEMORY * (budget.memory_mb << 20)))
 
 
 def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPrices]:

@@ -1,4 +1,4 @@
-"""The three tuned solvers whole, past the sizes of the dense DP."""
+"""The tuned solvers whole, past the sizes of the dense DP."""
 
 import csv
 import threading
@@ -18,7 +18,7 @@ from problems.ordering.instance import Ordering
 from problems.reading import read_instance
 from tests.ordering.brute_force import COST_KINDS, awkward
 
-TUNED = ["compiled", "cpsat", "auto"]
+TUNED = ["dp", "compiled", "cpsat", "auto"]
 
 
 def no_table(name):

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dp_baseline.ordering.dense.lanes import LANES, relax
-from dp_baseline.ordering.params import DENSE_NODES
+from dp_baseline.ordering.dp_params import DENSE_NODES
 from problems.budget import Budget
 from problems.jit import kernel, lowest_bit, step
 from problems.ordering.instance import BEFORE, Ordering

@@ -1,13 +1,13 @@
 """The layered DP in both directions, each with a beam that widens until no layer is cut."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from dp_baseline.ordering.dp_params import WideningParams
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.params import LayeredParams
 from dp_baseline.ordering.turns import Task
 from problems.budget import Progress
-from solver_core.ordering.bounds.prices import BestPrices, Prices
+from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, incumbent
 
 
@@ -17,15 +17,17 @@ class Widening:
     def __init__(
         self,
         graph: Graph,
-        prices: BestPrices,
+        prices: Callable[[], Prices],
         progress: Progress,
         memory_bytes: int,
         lookahead: bool,
-        params: LayeredParams,
+        params: WideningParams,
+        restart_gain: float = 0.0,
     ) -> None:
         self._graph, self._prices, self._progress = graph, prices, progress
         self._params, self._ways = params, range(1 + params.backward)
         self._memory_bytes, self._lookahead = memory_bytes // len(self._ways), lookahead
+        self._restart_gain = restart_gain
         # For each direction and width: the layers that were cut, and the bound that was proved.
         self._passes: list[dict[int, tuple[int, float]]] = [{}, {}]
 
@@ -36,7 +38,7 @@ class Widening:
         params = self._params
         width, bound = params.first_width, 0.0
         while True:
-            prices = self._usable_prices()
+            prices = self._prices()
             search = LayeredSearch(
                 self._graph, prices, self._progress, bool(backward), self._lookahead
             )
@@ -59,12 +61,9 @@ class Widening:
             near = incumbent(self._progress)[0] - bound < params.near * gain
             width *= params.leap if near and width > params.first_width else params.growth
 
-    def _usable_prices(self) -> Prices:
-        return self._prices.best if self._params.cut_prices else self._prices.assignment
-
     def _outdated(self, prices: Prices) -> bool:
         gap = max(0.0, (self._progress.objective or 0) - prices.value)
-        return self._usable_prices().value > prices.value + self._params.restart_gain * gap
+        return self._prices().value > prices.value + self._restart_gain * gap
 
     def _share(self, way: int, seconds: float) -> float:
         own, other = self._passes[way], self._passes[1 - way]
