@@ -42,7 +42,7 @@ def solve_model(
     def prove(bound: float) -> None:
         if math.isfinite(bound) and abs(bound) < 2**53:
             whole = math.ceil(bound - 1e-6)  # objectives are whole, and exact as floats below 2**53
-            progress.prove(whole if cutoff is None else min(whole, cutoff))
+            progress.prove(whole if cutoff is None else min(whole, cutoff), "cpsat")
 
     solver = _configured_solver(budget, defaults or {})
     solver.best_bound_callback = prove
@@ -52,11 +52,11 @@ def solve_model(
         raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
     if status == cp_model.INFEASIBLE:
         if cutoff is not None:
-            progress.prove(cutoff)
+            progress.prove(cutoff, "cpsat")
         return "infeasible"
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         objective, solution = decode(list(solver.response_proto.solution))
-        progress.offer(objective, solution)
+        progress.offer(objective, solution, "cpsat")
         # A gap limit also ends in OPTIMAL, so only the bound itself is taken as proof.
         prove(solver.best_objective_bound if model.has_objective() else objective)
         if progress.closed:
@@ -104,7 +104,7 @@ class _Incumbents(cp_model.CpSolverSolutionCallback):
         self._progress, self._decode = budget.progress, decode
 
     def on_solution_callback(self) -> None:
-        self._progress.offer(*self._decode(list(self.response_proto.solution)))
+        self._progress.offer(*self._decode(list(self.response_proto.solution)), "cpsat")
 
 
 def _watched_solve(
@@ -117,7 +117,7 @@ def _watched_solve(
     """Solve on a second thread, so that this one sees signals and what CP-SAT ignores: memory."""
     process = psutil.Process()
     most_bytes, out_of_memory = _MEMORY_SHARE * budget.memory_mb * 2**20, False
-    with ThreadPoolExecutor(1) as pool:
+    with budget.cpsat.call(), ThreadPoolExecutor(1) as pool:
         search = pool.submit(solver.solve, model, _Incumbents(budget, decode))
         try:
             while not wait([search], _WATCH_SECONDS).done:

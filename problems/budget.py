@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from problems.result import Result, Solution, Status, Stopped, TracePoint
+from problems.tally import Tally
 
 DEFAULT_MEMORY_MB = 4096
 
@@ -24,6 +25,8 @@ class Progress:
         self.objective: int | None = None
         self.solution: Solution | None = None
         self.bound: int | None = None
+        self.found_by: str | None = None  # the part that found the incumbent
+        self.proved_by: str | None = None  # the part that was the first to prove the bound
         self.trace: list[TracePoint] = []
         self.build_seconds = 0.0
         self.interrupted = False
@@ -49,18 +52,18 @@ class Progress:
             self.objective is not None and self.bound is not None and self.bound >= self.objective
         )
 
-    def offer(self, objective: int, solution: Solution) -> None:
-        """Keep this solution if it is the best so far."""
+    def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
+        """Keep this solution, found by the part `by`, if it is the best so far."""
         with self._lock:
             if self.objective is None or objective < self.objective:
-                self.solution, self.objective = solution, int(objective)
+                self.solution, self.objective, self.found_by = solution, int(objective), by
                 self._record(solution)
 
-    def prove(self, bound: int) -> None:
-        """Note a proof that no solution costs less than `bound`."""
+    def prove(self, bound: int, by: str | None = None) -> None:
+        """Note that no solution costs less than `bound`. Repeating a bound earns `by` no credit."""
         with self._lock:
             if self.bound is None or bound > self.bound:
-                self.bound = int(bound)
+                self.bound, self.proved_by = int(bound), by
                 self._record(None)
 
     def mark_built(self) -> None:
@@ -85,6 +88,7 @@ class Budget:
     options: Mapping[str, Any] = field(default_factory=dict)  # the solver's, by their names
     parameters: Mapping[str, Any] = field(default_factory=dict)  # CP-SAT's, by their names
     progress: Progress = field(default_factory=Progress)
+    cpsat: Tally = field(default_factory=Tally)  # a nested budget must share it
 
     def remaining(self) -> float:
         return max(0.0, self.time_limit - self.progress.elapsed())
@@ -103,9 +107,12 @@ class Budget:
         status: Status
         if progress.closed:
             status, stopped, reason = "optimal", "finished", ""
+            details.setdefault("closed_by", progress.proved_by)
         else:
             status = "unknown" if progress.objective is None else "feasible"
             stopped = stopped or ("interrupted" if progress.interrupted else "time")
+        if progress.objective is not None:
+            details.setdefault("found_by", progress.found_by)
         return Result(
             status,
             stopped,

@@ -1,6 +1,6 @@
 """What a solver claims."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
@@ -53,15 +53,27 @@ class Result:
     def proved(self) -> bool:
         return self.status in ("optimal", "infeasible")
 
+    def credited(self, closed_by: str | None) -> "Result":
+        """The same proved claim, with the name of the part that ended the proof."""
+        return replace(self, details={**self.details, "closed_by": closed_by})
 
-def optimal(objective: int, solution: Solution | None, **details: Any) -> Result:
-    """A proved minimum."""
+
+def optimal(
+    objective: int, solution: Solution | None, *, by: str | None = None, **details: Any
+) -> Result:
+    """A proved minimum. `by` names the part that both found and proved it."""
     value = int(objective)
+    if by:
+        details = {"closed_by": by, "found_by": by, **details}
     return Result("optimal", objective=value, bound=value, solution=solution, details=details)
 
 
-def infeasible(reason: str, certificate: Solution | None = None, **details: Any) -> Result:
-    """A proof that there is no solution."""
+def infeasible(
+    reason: str, certificate: Solution | None = None, *, by: str | None = None, **details: Any
+) -> Result:
+    """A proof that there is no solution. `by` names the part that gave it."""
+    if by:
+        details = {"closed_by": by, **details}
     return Result("infeasible", reason=reason, certificate=certificate, details=details)
 
 

@@ -61,5 +61,5 @@ def too_large(terrain: Terrain, budget: Budget) -> Result | None:
 
 def conclude(ending: Ending, terrain: Terrain, budget: Budget) -> Result:
     if ending == "infeasible":
-        return no_escape(terrain)
+        return no_escape(terrain).credited("cpsat")
     return budget.result("memory" if ending == "memory" else None)

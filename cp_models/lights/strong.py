@@ -81,12 +81,12 @@ class _Modeller:
 
         def decode(values: list[int]) -> tuple[int, Solution]:
             for index, part_model in zip(group, models, strict=True):
-                ledger.offer(index, part_model.point(values))
+                ledger.offer(index, part_model.point(values), "cpsat")
             return sum(ledger.costs[index] for index in group), {}
 
         def forward(point: TracePoint, _: Solution | None) -> None:
             if point.bound is not None:
-                ledger.prove_together(group, point.bound)
+                ledger.prove_together(group, point.bound, "cpsat")
             ledger.publish()
 
         defaults = _parameters(dense, budget.threads, last_pass) if params.tuned else {}

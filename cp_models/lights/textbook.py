@@ -37,5 +37,5 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
 
     ending = solve_model(model, budget, decode)
     if ending == "infeasible":
-        return infeasible("CP-SAT proved that no set of presses reaches the target")
+        return infeasible("CP-SAT proved that no set of presses reaches the target", by="cpsat")
     return budget.result("memory" if ending == "memory" else None)

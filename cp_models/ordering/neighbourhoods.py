@@ -87,7 +87,7 @@ class Neighbourhoods:
         pieces = pieces.keeping(prices.arcs_below(current) & promising)
 
         seconds = min(self._params.seconds, budget.remaining())
-        local = Budget(seconds, seed=budget.seed, memory_mb=budget.memory_mb)
+        local = Budget(seconds, seed=budget.seed, memory_mb=budget.memory_mb, cpsat=budget.cpsat)
         circuit = CircuitModel(pieces, prices.bound, current - 1)
         circuit.add_order_literals(local.exhausted)
         ending = solve_model(
@@ -95,5 +95,5 @@ class Neighbourhoods:
         )
         if local.progress.solution:
             joined = [order[starts[k] : ends[k] + 1] for k in incumbent(local.progress)[1]]
-            self._graph.offer(np.concatenate(joined), budget.progress)
+            self._graph.offer(np.concatenate(joined), budget.progress, "cpsat-lns")
         return ending in ("optimal", "infeasible")

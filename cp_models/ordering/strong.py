@@ -90,4 +90,6 @@ def _add_root_cuts(graph: Graph, prices: BestPrices, budget: Budget, params: Str
     phase = budget.slice(params.root_share * budget.remaining())
     while not (relaxation.converged or phase.exhausted()):
         relaxation.tighten()
-        graph.offer(graph.greedy_order(prices.best.reduced - relaxation.flow), budget.progress)
+        graph.offer(
+            graph.greedy_order(prices.best.reduced - relaxation.flow), budget.progress, "greedy"
+        )

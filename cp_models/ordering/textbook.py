@@ -25,7 +25,7 @@ _LATENESS = 0.6  # of the building time: CP-SAT sees the clock only between step
 def solve(instance: Ordering, budget: Budget) -> Result:
     size = instance.size
     if size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     if int((instance.matrix != BEFORE).sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return unsupported(f"a model of {size} nodes does not fit in {budget.memory_mb} MB")
     started = budget.progress.elapsed()
@@ -62,5 +62,6 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     lateness = max(0.0, _LATENESS * (budget.progress.elapsed() - started) - _TOLERATED_SECONDS)
     ending = solve_model(model, budget.slice(budget.remaining() - lateness), decode)
     if ending == "infeasible":
-        return contradiction(instance) or infeasible("CP-SAT found that no order exists")
+        proof = contradiction(instance) or infeasible("CP-SAT found that no order exists")
+        return proof.credited("cpsat")
     return budget.result("memory" if ending == "memory" else None)

@@ -49,7 +49,7 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
         if wet == len(front):
             return no_escape(terrain)
         if minute and budget.exhausted():
-            budget.progress.prove(minute + 1)
+            budget.progress.prove(minute + 1, "bfs")
             return budget.result()
         room = 4 * len(front) + params.spare_room
         if size + 3 * 4 * min(room, size) > memory:
@@ -62,7 +62,7 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
         return budget.result("memory")
     route = np.empty((minute + 1, 2), np.int32)
     _trace(state, width, last, route)
-    return optimal(minute, {"route": route})
+    return optimal(minute, {"route": route}, by="bfs")
 
 
 @kernel(f"void({_MAP}, int64, uint8[::1], int64[::1])")

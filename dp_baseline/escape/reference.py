@@ -35,7 +35,7 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
                 mark = symbol.get(near)
                 if mark == "D" or (mark is None and terrain.exit == "border"):
                     route = [*_route_to(cell, came_from), list(near)]
-                    return optimal(len(route) - 1, {"route": route})
+                    return optimal(len(route) - 1, {"route": route}, by="bfs")
                 if mark == "." and near not in flooded and near not in came_from:
                     came_from[near] = cell
                     walkers.append(near)

@@ -32,7 +32,9 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
     queue = deque([start])
     while goal not in last_press:
         if not queue:
-            return infeasible(f"none of the {len(last_press)} reachable states is the target")
+            return infeasible(
+                f"none of the {len(last_press)} reachable states is the target", by="bfs"
+            )
         if budget.exhausted():
             return budget.result()
         state = queue.popleft()
@@ -45,4 +47,4 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
     while state != start:
         presses.append(last_press[state])
         state ^= toggles[presses[-1]]
-    return optimal(len(presses), pressing(puzzle, presses))
+    return optimal(len(presses), pressing(puzzle, presses), by="bfs")

@@ -42,8 +42,8 @@ def search_parts(budget: Budget, params: CompiledParams, ledger: Ledger) -> Stop
             large.append(index)
         else:
             cost, point = minimum(part, params.transform.table_bits)
-            ledger.offer(index, point)
-            ledger.prove(index, cost)
+            ledger.offer(index, point, "transform")
+            ledger.prove(index, cost, "transform")
     if not large:
         return None
 
@@ -62,8 +62,8 @@ def search_parts(budget: Budget, params: CompiledParams, ledger: Ledger) -> Stop
             index, task, steps = turn = turns.popleft()
             ended = next(steps, True)
             if task.cost < ledger.costs[index]:
-                ledger.offer(index, task.point)
-            ledger.prove(index, task.bound)
+                ledger.offer(index, task.point, "coset-search")
+            ledger.prove(index, task.bound, "coset-search")
             ledger.publish()
             if not (ended or task.closed):
                 turns.append(turn)

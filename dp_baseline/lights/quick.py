@@ -38,12 +38,13 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
     best, fewest = presses, presses.bit_count()
     for turn in range(1, 1 << len(null_space)):
         if turn % _TURNS_BETWEEN_POLLS == 0 and budget.exhausted():
-            budget.progress.offer(fewest, pressing(puzzle, bits_of(best)))
+            budget.progress.offer(fewest, pressing(puzzle, bits_of(best)), "enumeration")
             return budget.result(nullity=len(null_space))
         presses ^= null_space[(turn & -turn).bit_length() - 1]
         if presses.bit_count() < fewest:
             best, fewest = presses, presses.bit_count()
-    return optimal(fewest, pressing(puzzle, bits_of(best)), nullity=len(null_space))
+    by = "enumeration" if null_space else "elimination"
+    return optimal(fewest, pressing(puzzle, bits_of(best)), by=by, nullity=len(null_space))
 
 
 def _eliminate(wiring: Wiring, keep_idle: bool) -> tuple[dict[int, tuple[int, int]], list[int]]:

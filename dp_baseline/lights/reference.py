@@ -30,10 +30,12 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
         if presses is not None and (
             progress.objective is None or len(presses) < progress.objective
         ):
-            progress.offer(len(presses), pressing(puzzle, presses))
+            progress.offer(len(presses), pressing(puzzle, presses), "enumeration")
     if progress.objective is None:
-        return infeasible(f"none of the 2^{method.guesses} guesses reaches the target")
-    progress.prove(progress.objective)
+        return infeasible(
+            f"none of the 2^{method.guesses} guesses reaches the target", by="enumeration"
+        )
+    progress.prove(progress.objective, "enumeration")
     return budget.result()
 
 

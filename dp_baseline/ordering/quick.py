@@ -21,7 +21,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     if proof := contradiction(instance):
         return proof
     if instance.size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     inner = instance.size - 2  # node j + 1 is bit j and column j; the end is the last column
     matrix = instance.matrix[:, 1:]
     required = (matrix[1:-1, :-1] == BEFORE) @ (1 << np.arange(inner))
@@ -57,4 +57,6 @@ def solve(instance: Ordering, budget: Budget) -> Result:
             )[1]
         )
         visited ^= 1 << backwards[-1]
-    return optimal(reach[-1, -1], {"order": [1, *(j + 2 for j in reversed(backwards))]})
+    return optimal(
+        reach[-1, -1], {"order": [1, *(j + 2 for j in reversed(backwards))]}, by="dense-dp"
+    )

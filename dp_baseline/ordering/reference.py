@@ -28,7 +28,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         return unsupported(f"reference takes up to {MAX_INNER_NODES + 2} nodes")
     matrix: list[list[int]] = instance.matrix.tolist()
     if size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     inner = matrix[1:-1]
     cost, last = [row[1:-1] for row in inner], [row[-1] for row in inner]
     required = [sum(1 << j for j, entry in enumerate(row) if entry == BEFORE) for row in cost]
@@ -43,8 +43,9 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         except OutOfBudgetError as error:
             return budget.result(error.stopped)
     if best is None:
-        return contradiction(instance) or infeasible("no order respects the precedences")
-    return optimal(best[0], {"order": [1, *(node + 2 for node in best[1]), size]})
+        proof = contradiction(instance) or infeasible("no order respects the precedences")
+        return proof.credited("dp")
+    return optimal(best[0], {"order": [1, *(node + 2 for node in best[1]), size]}, by="dp")
 
 
 def held_karp(

@@ -44,7 +44,7 @@ def solve(plant: Plant, budget: Budget) -> Result:
                 queue.append(following)
     if lost := panel_at.keys() - (place for place, _ in previous):
         return out_of_reach(sorted(panel_at[place] for place in lost))
-    return cyclic_pairs(plant) or infeasible("no walk activates every panel")
+    return (cyclic_pairs(plant) or infeasible("no walk activates every panel")).credited("bfs")
 
 
 def _moves(plant: Plant, place: Place) -> Iterator[Place]:
@@ -62,4 +62,4 @@ def _solution(last: State, previous: dict[State, State | None]) -> Result:
     states.reverse()
     order = dict.fromkeys(panel for _, active in states for panel in active)
     route = [list(place) for place, _ in states]
-    return optimal(len(route) - 1, {"order": list(order), "route": route})
+    return optimal(len(route) - 1, {"order": list(order), "route": route}, by="bfs")

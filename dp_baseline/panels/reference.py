@@ -37,12 +37,14 @@ def solve(plant: Plant, budget: Budget) -> Result:
     except OutOfBudgetError as error:
         return budget.result(error.stopped)
     if best is None:
-        return cyclic_pairs(plant) or infeasible("no order respects the pairs")
+        return (cyclic_pairs(plant) or infeasible("no order respects the pairs")).credited("dp")
     seconds, order = best
     route = [start]
     for a, b in pairwise([0, *order]):
         route += _walk(plant, trees, plant.panels[a], plant.panels[b])[1:]
-    return optimal(seconds, {"order": [n + 1 for n in order], "route": list(map(list, route))})
+    return optimal(
+        seconds, {"order": [n + 1 for n in order], "route": list(map(list, route))}, by="dp"
+    )
 
 
 def _shortest_ways(plant: Plant, root: Cell) -> Tree:

@@ -13,10 +13,12 @@ from experiments.cli.live import compilation_notice, live_progress, standing
 from experiments.solving.one_run import Limits, checked_solve
 from experiments.solving.registry import load_for_one_run, require_solver
 from experiments.solving.saving import result_json
+from experiments.solving.timed import attributed
 from problems.budget import DEFAULT_MEMORY_MB
 from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.result import Result, plain
+from problems.tally import Reading
 
 _WHY_NOT_PROVED = {
     "finished": "{} ended without a proof",
@@ -92,7 +94,7 @@ def _watched_solve(problem: str, instance: Any, name: str, limits: Limits) -> Re
         with compilation_notice():
             solver = load_for_one_run(problem, name, instance)
     except KeyboardInterrupt:
-        return Result("unknown", "interrupted", solver=name)
+        return attributed(Result("unknown", "interrupted", solver=name), Reading())
     try:
         with live_progress() as listener:
             return checked_solve(problem, instance, solver, name, limits.start(listener))

@@ -30,7 +30,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     if proof := contradiction(instance):
         return proof
     if instance.size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     model = _model(instance)
     progress = budget.progress
     progress.mark_built()
@@ -41,10 +41,10 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         found, ended = search.search_next()
         if found.cost is not None:
             order = [1, *(int(move.name) + 1 for move in found.transitions)]
-            progress.offer(round(found.cost), {"order": order})
+            progress.offer(round(found.cost), {"order": order}, "dp")
         bound = found.cost if found.is_optimal else found.best_bound
         if bound is not None:
-            progress.prove(round(bound))
+            progress.prove(round(bound), "dp")
     return budget.result()
 
 

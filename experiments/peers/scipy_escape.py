@@ -38,7 +38,9 @@ def solve(terrain: Terrain, budget: Budget) -> Result:
     route = [dens[best], doorsteps[best]]
     while route[-1] != start:
         route.append(previous[route[-1]])
-    return optimal(len(route) - 1, {"route": np.column_stack(np.divmod(route[::-1], width))})
+    return optimal(
+        len(route) - 1, {"route": np.column_stack(np.divmod(route[::-1], width))}, by="bfs"
+    )
 
 
 def _graph(land: NDArray[np.bool_], moves: NDArray[np.int32]) -> csr_array:

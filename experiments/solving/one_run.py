@@ -86,7 +86,8 @@ def _surviving(solver: Solver) -> Solver:
         except (Exception, KeyboardInterrupt) as error:
             progress = budget.progress
             progress.interrupted = True  # for any threads that the solver left running
-            return salvage(*cause(error), progress.objective, progress.solution, progress.bound)
+            best = progress.objective, progress.solution, progress.bound, progress.found_by
+            return salvage(*cause(error), *best)
 
     return solve
 

@@ -11,6 +11,7 @@ def salvage(
     objective: int | None,
     solution: Solution | None,
     bound: int | None,
+    found_by: str | None = None,
 ) -> Result:
     """The incumbent. The bound is kept only if it proves nothing."""
     if objective is not None and bound is not None and bound >= objective:
@@ -18,7 +19,9 @@ def salvage(
             reason += f"; it had claimed the bound {bound}, above its own solution"
         bound = None
     status: Status = "unknown" if objective is None else "feasible"
-    return Result(status, stopped, objective, bound, solution, reason.removeprefix("; "))
+    details = {} if objective is None else {"found_by": found_by}
+    reason = reason.removeprefix("; ")
+    return Result(status, stopped, objective, bound, solution, reason, details=details)
 
 
 def cause(error: BaseException) -> tuple[Stopped, str]:

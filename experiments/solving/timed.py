@@ -8,10 +8,16 @@ from problems.budget import Budget
 from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.result import Result, TracePoint, Verdict
+from problems.tally import Reading
 
 
-def timed_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:
-    """Run a loaded solver on a budget made just now, and stamp the result with times and trace."""
+def timed_solve(
+    solver: Solver, name: str, instance: Any, budget: Budget, counted: bool = True
+) -> Result:
+    """Run a loaded solver on a budget made just now, and stamp the result with times and trace.
+
+    A solver is `counted` if it cannot reach CP-SAT except through the adapter.
+    """
     result = solver(instance, budget)
     seconds = budget.progress.elapsed()
     trace = list(budget.progress.trace)
@@ -19,12 +25,24 @@ def timed_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Res
     if last != (result.objective, result.bound):
         trace.append(TracePoint(seconds, result.objective, result.bound))
     return replace(
-        result,
+        attributed(result, budget.cpsat.read() if counted else None),
         solver=name,
         seconds=seconds,
         build_seconds=budget.progress.build_seconds,
         trace=tuple(trace),
     )
+
+
+def attributed(result: Result, cpsat: Reading | None) -> Result:
+    """The result with all the details that say who did the work. What nobody knows is None."""
+    details = {"cpsat_calls": None, "cpsat_seconds": None, **result.details}
+    if cpsat is not None:
+        details |= {"cpsat_calls": cpsat.calls, "cpsat_seconds": round(cpsat.seconds, 7)}
+    if result.proved:
+        details.setdefault("closed_by", None)
+    if result.objective is not None:
+        details.setdefault("found_by", None)
+    return replace(result, details=details)
 
 
 def verify(problem: str, instance: Any, result: Result) -> tuple[Verdict, str]:

@@ -6,5 +6,5 @@ from problems.result import Result, infeasible
 
 def no_escape(terrain: Terrain) -> Result:
     if terrain.exit == "den" and DEN not in terrain.cells:
-        return infeasible("the map has no den 'D', and the border is not an exit")
-    return infeasible("rock and water cut the walker off from every exit")
+        return infeasible("the map has no den 'D', and the border is not an exit", by="bfs")
+    return infeasible("rock and water cut the walker off from every exit", by="bfs")

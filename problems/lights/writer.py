@@ -54,7 +54,7 @@ def refutation(puzzle: Puzzle, lights: Bits, nullity: int) -> Result:
         f"every switch toggles an even number of the {np.count_nonzero(lights)} light(s) "
         "in the certificate, but an odd number of them must change"
     )
-    return infeasible(reason, {"lights": marked(puzzle, lights)}, nullity=nullity)
+    return infeasible(reason, {"lights": marked(puzzle, lights)}, by="elimination", nullity=nullity)
 
 
 def _picture(lit: Bits, cells: Bits) -> str:

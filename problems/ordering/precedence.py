@@ -43,7 +43,7 @@ def contradiction(instance: Ordering) -> Result | None:
     if loop is None:
         return None
     chain = " before ".join(str(node + 1) for node in [*loop, loop[0]])
-    return infeasible(f"the precedences form a cycle: node {chain}")
+    return infeasible(f"the precedences form a cycle: node {chain}", by="cycle")
 
 
 def closure(instance: Ordering) -> Relation:

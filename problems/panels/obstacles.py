@@ -16,10 +16,12 @@ def cyclic_pairs(plant: Plant) -> Result | None:
         sorter.prepare()
     except CycleError as error:
         chain = " before ".join(map(str, error.args[1]))
-        return infeasible(f"the pairs form a cycle: panel {chain}")
+        return infeasible(f"the pairs form a cycle: panel {chain}", by="cycle")
     return None
 
 
 def out_of_reach(panels: Sequence[int]) -> Result:
     noun = "panel" if len(panels) == 1 else "panels"
-    return infeasible(f"{noun} {', '.join(map(str, panels))} cannot be reached from panel 1")
+    return infeasible(
+        f"{noun} {', '.join(map(str, panels))} cannot be reached from panel 1", by="bfs"
+    )

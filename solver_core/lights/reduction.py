@@ -26,24 +26,26 @@ class Ledger:
         self.points = [1] * len(coset.parts)
         self.costs = [part.cost(1) for part in coset.parts]
         self.bounds = [0] * len(coset.parts)
+        self._found_by = self._proved_by = "elimination"  # of the latest improvement
         self._due = 0.0
         self._lock = threading.Lock()
 
-    def offer(self, part: int, point: int) -> None:
+    def offer(self, part: int, point: int, by: str) -> None:
         cost = self.coset.parts[part].cost(point)
         with self._lock:
             if cost < self.costs[part]:
-                self.costs[part], self.points[part] = cost, point
+                self.costs[part], self.points[part], self._found_by = cost, point, by
 
-    def prove(self, part: int, bound: int) -> None:
+    def prove(self, part: int, bound: int, by: str) -> None:
         with self._lock:
-            self.bounds[part] = max(self.bounds[part], bound)
+            if bound > self.bounds[part]:
+                self.bounds[part], self._proved_by = bound, by
 
-    def prove_together(self, parts: list[int], bound: int) -> None:
+    def prove_together(self, parts: list[int], bound: int, by: str) -> None:
         """Note a bound on the sum of these parts. No part's minimum exceeds its cost so far."""
         slack = sum(self.costs[part] for part in parts) - bound
         for part in parts:
-            self.prove(part, self.costs[part] - slack)
+            self.prove(part, self.costs[part] - slack, by)
 
     def closed(self, part: int) -> bool:
         return self.bounds[part] >= self.costs[part]
@@ -60,9 +62,9 @@ class Ledger:
                 lifted = 0
                 for part, point in zip(coset.parts, self.points, strict=True):
                     lifted ^= part.lift(point)
-                progress.offer(objective, coset.solution(lifted))
+                progress.offer(objective, coset.solution(lifted), self._found_by)
             if coset.complete:
-                progress.prove(coset.floor + sum(self.bounds))
+                progress.prove(coset.floor + sum(self.bounds), self._proved_by)
             self._due = started + (progress.elapsed() - started) / _PUBLISHING_SHARE
 
 
@@ -90,12 +92,14 @@ def solve_reduced(
     except HaltedError:
         return budget.result()
     if echelon.nullity and params.counting_bound:
-        budget.progress.prove(_counting_bound(puzzle))
+        budget.progress.prove(_counting_bound(puzzle), "counting")
     try:
         ledger = Ledger(Coset(puzzle, system, echelon, budget, params), budget)
     except HaltedError:  # any solution is better than none
         presses = system.presses(echelon.solution(1), np.uint8).view(np.bool_)
-        budget.progress.offer(int(np.count_nonzero(presses)), {"presses": marked(puzzle, presses)})
+        budget.progress.offer(
+            int(np.count_nonzero(presses)), {"presses": marked(puzzle, presses)}, "elimination"
+        )
         return budget.result(nullity=echelon.nullity)
     budget.progress.mark_built()
     stopped = search(ledger) if ledger.coset.parts else None

@@ -51,9 +51,9 @@ class Graph:
     def length(self, order: Order) -> int:
         return int(self.cost[order[:-1], order[1:]].sum())
 
-    def offer(self, order: Order, progress: Progress) -> None:
-        """Submit a feasible order as a solution."""
-        progress.offer(self.length(order), {"order": (order + 1).tolist()})
+    def offer(self, order: Order, progress: Progress, by: str | None = None) -> None:
+        """Submit a feasible order as a solution that the part `by` found."""
+        progress.offer(self.length(order), {"order": (order + 1).tolist()}, by)
 
     def greedy_order(self, preference: NDArray[np.number]) -> Order:
         """Always go to the ready node j with the least `preference[here, j]`."""

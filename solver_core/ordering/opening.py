@@ -31,18 +31,18 @@ def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPri
     if proof := contradiction(instance):
         return proof
     if instance.size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     small = _BYTES_PER_CELL * instance.size**2 <= min(budget.memory_mb, _SMALL_MB) << 20
     if not small and spare_bytes(instance.size, budget) < 0:
         return unsupported(f"{instance.size} nodes do not fit in {budget.memory_mb} MB")
     graph, progress = Graph.of(instance), budget.progress
-    graph.offer(graph.greedy_order(graph.cost), progress)
+    graph.offer(graph.greedy_order(graph.cost), progress, "greedy")
     if budget.exhausted():
-        progress.prove(0)
+        progress.prove(0, "trivial")
         return budget.result()
     assignment = price(graph, budget.exhausted)
     assert assignment is not None  # the greedy solution is an assignment
     prices = BestPrices(assignment, progress)
-    graph.offer(graph.greedy_order(assignment.reduced), progress)
+    graph.offer(graph.greedy_order(assignment.reduced), progress, "greedy")
     progress.mark_built()
     return budget.result() if budget.exhausted() else (graph, prices)

@@ -45,14 +45,16 @@ def solve_as_ordering(
 
     relay = _Relay(budget, building)
     result = ordering_solver(instance, replace(budget, progress=relay))
+    details = dict(result.details)
+    closed_by, found_by = details.pop("closed_by", None), details.pop("found_by", None)
     if result.status == "infeasible":
-        return _cycle(plant)
+        return _cycle(plant).credited(closed_by)
     if result.objective is not None and result.solution is not None:
-        relay.offer(result.objective, result.solution)
+        relay.offer(result.objective, result.solution, found_by)
     if result.bound is not None:
-        relay.prove(result.bound)
+        relay.prove(result.bound, closed_by)
     stopped = "memory" if result.stopped == "finished" else result.stopped
-    return budget.result(stopped, result.reason, **result.details)
+    return budget.result(stopped, result.reason, **details)
 
 
 def as_ordering(plant: Plant, engine: Engine = INTERPRETED) -> Ordering:
@@ -105,15 +107,15 @@ class _Relay(Progress):
     def mark_built(self) -> None:
         self._outer.mark_built()
 
-    def offer(self, objective: int, solution: Solution) -> None:
+    def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
         with self._lock:
             improves = self.objective is None or objective < self.objective
-            super().offer(objective, solution)
+            super().offer(objective, solution, by)
             if improves and objective <= self._longest_route:
                 order = [int(node) - 1 for node in solution["order"][1:-1]]
                 route = self._building.route(order)
-                self._outer.offer(objective, {"order": order, "route": route})
+                self._outer.offer(objective, {"order": order, "route": route}, by)
 
-    def prove(self, bound: int) -> None:
-        super().prove(bound)
-        self._outer.prove(bound)
+    def prove(self, bound: int, by: str | None = None) -> None:
+        super().prove(bound, by)
+        self._outer.prove(bound, by)

@@ -56,14 +56,17 @@ def branching(
     ):
         visited += 1
         if visited % _NODES_PER_BOUND == 0:
-            progress.prove(prices.total + min(allowance + 1, *(node.excess for node in stack)))
+            progress.prove(
+                prices.total + min(allowance + 1, *(node.excess for node in stack)),
+                "branch-and-bound",
+            )
         node = stack.pop()
         allowance = min(allowance, (progress.objective or 0) - 1 - prices.total)
         if node.excess > allowance:
             continue
         feasible, heads = shortest_flaw(node.state, earlier, later)
         if feasible:
-            graph.offer(heads, progress)
+            graph.offer(heads, progress, "branch-and-bound")
             continue
         children = []
         for head in heads.tolist():
@@ -76,7 +79,7 @@ def branching(
             yield
         stack += sorted(children, key=lambda child: child.excess)[::-1]
     if not stack:
-        progress.prove(incumbent(progress)[0])
+        progress.prove(incumbent(progress)[0], "branch-and-bound")
 
 
 @kernel("(i8[:, ::1], i8[::1], i8[::1])")

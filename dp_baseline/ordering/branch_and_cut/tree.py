@@ -89,7 +89,7 @@ class Tree:
                     stored += child.node.nbytes
             bounds = [self._cutoff + 1, *self._unsettled, *(node.bound for node in heap[:1] + dive)]
             self.bound = self._offset + min(bounds)
-            progress.prove(self.bound)
+            progress.prove(self.bound, "branch-and-cut")
             yield
 
     def waiting(self) -> bool:
@@ -130,7 +130,7 @@ class Tree:
                 return bound, (yield from self._splitter.split(node, self._cutoff + _MARGIN))
             else:
                 if (order := node.solution()) is not None:
-                    self._graph.offer(order, self._budget.progress)
+                    self._graph.offer(order, self._budget.progress, "branch-and-cut")
                 break
             yield
         if bound <= self._cutoff:

@@ -30,7 +30,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     if instance.size > DENSE_NODES:
         return unsupported(f"the dense DP takes up to {DENSE_NODES} nodes")
     if instance.size == 1:
-        return optimal(0, {"order": [1]})
+        return optimal(0, {"order": [1]}, by="trivial")
     nodes, required = _renumber(instance.matrix)
     if len(nodes) < instance.size - 1 and (proof := contradiction(instance)):
         return proof
@@ -41,7 +41,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     if reach.nbytes > budget.memory_mb << 20:
         return budget.result("memory")
     cost, order = _search(reach, costs.astype(entry), width, sets, maximal, row_of)
-    return optimal(cost, {"order": [1, *(nodes[order] + 1).tolist()]})
+    return optimal(cost, {"order": [1, *(nodes[order] + 1).tolist()]}, by="dense-dp")
 
 
 @kernel(f"UniTuple(int64[::1], 2)({_MATRIX})")

@@ -112,9 +112,9 @@ class LayeredSearch:
             yield from history.add(layer.last, parents)
         else:
             path = history.path()
-            self._graph.offer(path[::-1] if self._backward else path, self._progress)
+            self._graph.offer(path[::-1] if self._backward else path, self._progress, "dp")
         floor = min(floor, self._limit() + 1) + prices.node_total
-        self._progress.prove(-(-floor // prices.scale))
+        self._progress.prove(-(-floor // prices.scale), "dp")
         return Outcome(floor, cut_layers)
 
     def _limit(self) -> int:

@@ -16,15 +16,17 @@ from typing import Any
 import numpy as np
 
 from experiments.solving.salvage import salvage
+from experiments.solving.timed import attributed
 from problems.budget import Progress
 from problems.result import Result, Solution, Stopped, TracePoint
+from problems.tally import Reading
 
 
 class Journal:
     def __init__(self, descriptors: Sequence[int] = ()) -> None:
         """A new journal, or the one behind descriptors that this process inherited."""
-        self.descriptors = tuple(descriptors) or tuple(_unnamed_file() for _ in range(4))
-        self._trace, self._result, *self._slots = self.descriptors
+        self.descriptors = tuple(descriptors) or tuple(_unnamed_file() for _ in range(5))
+        self._trace, self._result, self._cpsat, *self._slots = self.descriptors
 
     def close(self) -> None:
         for descriptor in self.descriptors:
@@ -34,13 +36,23 @@ class Journal:
         for descriptor in self.descriptors:
             _empty(descriptor)
 
-    def note(self, point: TracePoint, solution: Solution | None, build_seconds: float) -> None:
+    def note(
+        self,
+        point: TracePoint,
+        solution: Solution | None,
+        build_seconds: float,
+        found_by: str | None = None,
+    ) -> None:
         objective, bound = whole(point.objective), whole(point.bound)
         if solution is not None:
             self._slots.reverse()
             _empty(self._slots[0])
-            _write(self._slots[0], (objective, portable(solution)))
+            _write(self._slots[0], (objective, portable(solution), plain_json(found_by)))
         os.write(self._trace, pickle.dumps((point.seconds, objective, bound, build_seconds)))
+
+    def note_cpsat(self, seconds: float, reading: Reading) -> None:
+        """Without such a note, the run's use of CP-SAT is unknown."""
+        os.write(self._cpsat, pickle.dumps((seconds, reading)))
 
     def hand_in(self, result: Result) -> None:
         _write(self._result, result)
@@ -53,10 +65,12 @@ class Journal:
         """The claim that is left of a run which did not end by itself."""
         entries = list(_read(self._trace))
         incumbents = [entry for slot in self._slots for entry in _read(slot)]
-        objective, solution = min(incumbents, key=lambda entry: entry[0], default=(None, None))
+        objective, solution, found_by = min(incumbents, key=lambda e: e[0], default=(None,) * 3)
         bound, build_seconds = entries[-1][2:] if entries else (None, 0.0)
+        readings = list(_read(self._cpsat))
+        cpsat = readings[-1][1].after(seconds - readings[-1][0]) if readings else None
         return replace(
-            salvage(stopped, reason, objective, solution, bound),
+            attributed(salvage(stopped, reason, objective, solution, bound, found_by), cpsat),
             trace=tuple(TracePoint(*e[:3]) for e in entries if e[1:3] != (None, None)),
             seconds=seconds,
             build_seconds=build_seconds,
@@ -67,8 +81,14 @@ class JournalledProgress(Progress):
     """Progress that a kill cannot erase."""
 
     def __init__(self, journal: Journal) -> None:
-        super().__init__(lambda point, solution: journal.note(point, solution, self.build_seconds))
+        super().__init__(self._note)
         self._journal = journal
+
+    def note_cpsat(self, reading: Reading) -> None:
+        self._journal.note_cpsat(self.elapsed(), reading)
+
+    def _note(self, point: TracePoint, solution: Solution | None) -> None:
+        self._journal.note(point, solution, self.build_seconds, self.found_by)
 
     def mark_built(self) -> None:
         with self._lock:

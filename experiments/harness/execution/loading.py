@@ -54,6 +54,12 @@ def load(problem: str, program: Program) -> registry.Solver:
     return solve
 
 
+def is_counted(program: Program) -> bool:
+    """Whether this is our own code, which reaches CP-SAT only through the adapter."""
+    is_peer = program.kind == "function" and program.words[0].startswith("experiments.peers.")
+    return program.kind == "built-in" or is_peer
+
+
 @contextmanager
 def _naming_clashes(folders: tuple[str, ...]) -> Iterator[None]:
     """Only a failure shows that an import meant the user's module and not ours."""

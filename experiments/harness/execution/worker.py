@@ -38,6 +38,7 @@ from problems.budget import Budget
 from problems.errors import InputError
 from problems.reading import read_instance
 from problems.result import Result, TracePoint
+from problems.tally import Reading, Tally
 
 _LIBC = ctypes.CDLL(None)
 
@@ -99,6 +100,8 @@ def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
 
 def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: Journal) -> bool:
     """Time one run. Returns whether the solver left no thread behind."""
+    if counted := loading.is_counted(task.solver.program):
+        journal.note_cpsat(0.0, Reading())
     if task.solver.program.kind == "command":
         instance = None
         solver = loading.command_solver(task.problem, task.solver.program, task.file)
@@ -113,10 +116,12 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     cpu_before = _cpu_seconds()
     settings = task.solver.threads, task.seed, task.memory_limit_mb
     options = task.solver.options, task.solver.parameters
-    budget = Budget(task.time_limit, *settings, *options, JournalledProgress(journal))
+    progress = JournalledProgress(journal)
+    tally = Tally(progress.note_cpsat if counted else None)
+    budget = Budget(task.time_limit, *settings, *options, progress, tally)
     outcome: Result | BaseException
     try:
-        outcome = timed_solve(solver, task.solver.label, instance, budget)
+        outcome = timed_solve(solver, task.solver.label, instance, budget, counted)
     except Exception as error:
         outcome = error
     if os.getpid() != process:  # the solver forked, and its child came back too

@@ -66,12 +66,12 @@ class BestPrices:
     def __init__(self, assignment: Prices, progress: Progress) -> None:
         self.assignment = self.best = assignment
         self._progress = progress
-        progress.prove(max(0, assignment.bound))
+        progress.prove(max(0, assignment.bound), "assignment")
 
     def offer(self, prices: Prices | None) -> None:
         if prices and prices.value >= self.best.value:
             self.best = prices
-            self._progress.prove(prices.bound)
+            self._progress.prove(prices.bound, "root-lp")
 
 
 def cheapest(values: NDArray[np.number], count: int) -> Relation:

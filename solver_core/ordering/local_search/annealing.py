@@ -38,7 +38,7 @@ def annealing(
     def trials(walk: Walk, temperature: float) -> None:
         anneal(land, walk, temperature, rises)
         if graph.length(walk.best) < (progress.objective or 0):
-            graph.offer(walk.best, progress)
+            graph.offer(walk.best, progress, "annealing")
 
     for run in count():
         walk = _walk_from(incumbent(progress)[1], random)
