@@ -10,6 +10,7 @@ from cp_models.ordering.relaxation import Relaxation
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
 from problems.result import Result
+from solver_core.ordering.bounds.cut_prices import cuts_of
 from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.graph import Graph, incumbent
 from solver_core.ordering.opening import opening
@@ -76,7 +77,7 @@ def search(
     if int(graph.arcs.sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return "memory"
     circuit = CircuitModel(graph, low, cutoff - 1)
-    circuit.add_cuts(prices.cuts)
+    circuit.add_cuts(cuts_of(prices))
     if params.order_literals and circuit.order_clauses() <= params.most_clauses:
         circuit.add_order_literals(budget.exhausted)
     else:

@@ -14,6 +14,7 @@ from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.volume import lagrangian
 from problems.ordering.instance import Ordering
 from problems.ordering.precedence import contradiction
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.closure import position_windows
 from solver_core.ordering.cuts.separation import Separator
@@ -101,7 +102,9 @@ def test_no_weights_however_wild_give_a_false_bound(instance, size, give_up):
     cuts = cuts_for_a_random_flow(graph, 0)
     random = np.random.default_rng(0)
     weights, enter = size * random.random(len(cuts.tails)), size * random.random(graph.size)
-    assert_sound(price(graph, lambda: give_up, cuts, weights, enter), all_solutions(instance))
+    assert_sound(
+        price_with_cuts(graph, lambda: give_up, cuts, weights, enter), all_solutions(instance)
+    )
 
 
 def by_lp(graph, prices, budget):

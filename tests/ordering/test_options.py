@@ -73,6 +73,9 @@ PATHS = [
         ["annealing"],
         [],
     ),
+    ("dp", NO_TABLE, ["layered"], ["simplex", "tree", "volume", "annealing", "branching"]),
+    ("dp", NO_TABLE | {"layered_backward": False, "lookahead": False}, ["layered"], []),
+    ("dp", {}, [], ["layered"]),
     ("auto", SLOW_DP | {"simplex_most_nodes": 5}, ["glop", "volume"], ["simplex"]),
     ("auto", SLOW_DP | {"pricing_most_nodes": 5} | EAGER_CPSAT, ["layered"], ["glop", "attempts"]),
     ("auto", ALONE | {"layered": False, "cuts": False} | EAGER_CPSAT, ["attempts"], ["glop"]),
@@ -122,7 +125,9 @@ def test_each_path_runs_and_is_exact(monkeypatch, optima, name, options, used, u
 def test_the_dp_can_do_without_the_cuts_that_the_tree_uses(monkeypatch, optima, cut_prices):
     cuts, real = [], LayeredSearch.__init__
     monkeypatch.setattr(
-        LayeredSearch, "__init__", lambda *given: cuts.append(len(given[2].weights)) or real(*given)
+        LayeredSearch,
+        "__init__",
+        lambda *given: cuts.append(given[2].stretches().weights.size) or real(*given),
     )
     options = ALONE | {"layered_cut_prices": cut_prices}
     instance, optimum = optima[1]
@@ -160,6 +165,13 @@ def test_no_setting_gives_a_false_claim(name, instance, data):
     result = load_solver("ordering", name)(instance, Budget(0.3, options=options))
     assert result.bound <= all_solutions(instance)[0][0] <= result.objective
     assert PROBLEM.check(instance, result.solution) == result.objective
+
+
+@settings(max_examples=60)
+@given(instances(least=4), st.data())
+def test_dp_finds_the_optimum_of_brute_force_with_any_setting(instance, data):
+    options = data.draw(extreme_options("dp")) | NO_TABLE
+    assert_solves(load_solver("ordering", "dp"), instance, options, all_solutions(instance)[0][0])
 
 
 @pytest.mark.parametrize("trial_seconds", [0, 60])

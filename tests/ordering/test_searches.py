@@ -15,6 +15,7 @@ from dp_baseline.ordering.dense import table as dense
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from problems.budget import Budget
 from problems.ordering import PROBLEM
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
 from solver_core.ordering.lists import sorted_lists
@@ -39,7 +40,9 @@ def some_prices(graph, budget, kind):
         by_lp(graph, prices, budget)
     if kind == "arbitrary":
         cuts = cuts_for_a_random_flow(graph, 1)
-        return price(graph, never, cuts, np.random.default_rng(1).random(len(cuts.tails)) * 5)
+        return price_with_cuts(
+            graph, never, cuts, np.random.default_rng(1).random(len(cuts.tails)) * 5
+        )
     return prices.best
 
 

@@ -14,7 +14,8 @@ from problems.budget import Budget
 from problems.jit import kernel
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.assignment import ABSENT, ENTER, LEAVE, OWNER, augment
-from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
+from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import Cuts, arc_charges
 from solver_core.ordering.cuts.separation import Separator
@@ -43,7 +44,7 @@ def lagrangian(
             yield
             volume.step(target)
         weights, enter = volume.weights * unit, base.enter + volume.state[ENTER] * unit
-        prices.offer(price(graph, budget.exhausted, volume.cuts, weights, enter))
+        prices.offer(price_with_cuts(graph, budget.exhausted, volume.cuts, weights, enter))
         values.append(volume.value)
         gap = min(target - volume.value, cuts.gap_cap * (target + base.bound / unit))
         recent = values[-params.stall_rounds :]

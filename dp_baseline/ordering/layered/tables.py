@@ -35,12 +35,11 @@ def bit_rows(relation: Relation) -> Words:
 
 def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -> Tables:
     """Tables for a search along `arcs`, from the first node or `backward` from the last."""
-    immediate, shifted, reduced, cuts = graph.immediate, prices.shifted, prices.reduced, prices.cuts
-    cut, stretch = np.nonzero(cuts.sinks.any(axis=2))
-    sources, sinks, tails = cuts.sources[cut, stretch], cuts.sinks[cut, stretch], cuts.tails[cut]
+    immediate, shifted, reduced = graph.immediate, prices.shifted, prices.reduced
+    sources, sinks, tails, heads, weights = prices.stretches()
     if backward:
         immediate, shifted, reduced, arcs = immediate.T, shifted.T, reduced.T, arcs.T
-        sources, sinks, tails = sinks, sources, cuts.heads[cut]
+        sources, sinks, tails = sinks, sources, heads
     return Tables(
         np.ascontiguousarray(shifted),
         sorted_lists(arcs, reduced),
@@ -52,7 +51,7 @@ def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -
         _by_bytes(bit_rows(sinks.T)),
         bit_rows(sinks.T),
         bit_rows((tails | sources).T),
-        prices.weights[cut],
+        weights,
     )
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from problems.budget import Budget
 from problems.ordering.precedence import Relation
-from solver_core.ordering.bounds.prices import BestPrices, cheapest, price
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
+from solver_core.ordering.bounds.prices import BestPrices, cheapest
 from solver_core.ordering.cuts.clusters import Flow
 from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import Cuts
@@ -37,7 +38,9 @@ class Rounds:
     def offer_prices(self, cuts: Cuts, duals: Floats) -> None:
         _, enter, weights = self._parts(duals)
         guess = self._prices.assignment.enter + enter
-        self._prices.offer(price(self._graph, self._budget.exhausted, cuts, weights, guess))
+        self._prices.offer(
+            price_with_cuts(self._graph, self._budget.exhausted, cuts, weights, guess)
+        )
 
     def wanted_arcs(
         self, cuts: Cuts, duals: Floats, listed: Relation, grain: float, tolerance: float

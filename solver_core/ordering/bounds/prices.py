@@ -1,12 +1,9 @@
-"""Lower bounds in exact integers: prices on nodes and on cuts that no arc's cost falls below.
-
-Weights may come from anywhere, a floating-point LP included. They are rounded first, and the
-node prices are then computed exactly, so a poor weight can weaken the bound but never falsify it.
-"""
+"""Lower bounds in exact integers: prices that no arc's cost falls below."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +11,18 @@ from numpy.typing import NDArray
 from problems.budget import Progress
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.assignment import ABSENT, ENTER, LEAVE, assign
-from solver_core.ordering.cuts.inequalities import Cuts
 from solver_core.ordering.graph import Graph, Integers
 
-_FINEST_SCALE = 1 << 12  # rounding a weight to this grain loses next to nothing of a bound
+
+class Stretches(NamedTuple):
+    """A solution pays weights[k] for an arc from tails[k] to heads[k], on its way from the last
+    of sources[k] to the first of sinks[k]."""
+
+    sources: Relation  # [stretch, node]
+    sinks: Relation
+    tails: Relation
+    heads: Relation
+    weights: Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +36,16 @@ class Prices:
     node_total: int
     enter: Integers  # the price of entering each node
     shifted: Integers  # cost less the prices of leaving and entering; ABSENT without an arc
-    reduced: Integers  # less the weights of the crossed cuts too
-    cuts: Cuts
-    weights: Integers
+    reduced: Integers  # less the weights of the stretches too
+
+    def stretches(self) -> Stretches:
+        """Prices on the nodes alone have none."""
+        none = np.zeros((0, len(self.enter)), dtype=bool)
+        return Stretches(none, none, none, none, np.zeros(0, dtype=np.int64))
 
     @cached_property
     def total(self) -> int:
-        return self.node_total + int(self.weights @ self.cuts.demands)
+        return self.node_total + int(self.stretches().weights.sum())
 
     @property
     def value(self) -> float:
@@ -87,30 +95,17 @@ def cheapest(values: NDArray[np.number], count: int) -> Relation:
 def price(
     graph: Graph,
     give_up: Callable[[], bool],
-    cuts: Cuts | None = None,
-    weights: NDArray[np.float64] | None = None,
-    enter: NDArray[np.float64] | None = None,
+    scale: int = 1,
+    charges: Integers | None = None,
+    guess: Integers | None = None,
 ) -> Prices | None:
-    """The best prices that go with these cut weights, or None if the arcs admit no solution.
+    """The best prices on the nodes, or None if the arcs admit no solution.
 
-    `enter` is a guess at the prices of entering each node. The graph has two nodes or more.
+    `charges` are first taken off the arcs' scaled costs. `guess` is one at the prices of entering
+    each node. The graph has two nodes or more.
     """
-    size = graph.size
-    longest = size * (int(graph.cost.max()) + 1)
-    scale = 1 if cuts is None else max(1, min(_FINEST_SCALE, (1 << 50) // longest))
-    if cuts is None or weights is None:
-        cuts, weights = Cuts.none(size), np.zeros(0)
-    # The cap keeps every path of prices within 64 bits.
-    heaviest = 2**58 // size // max(1, int(cuts.demands.sum()))
-    whole = np.clip(np.nan_to_num(weights) * scale, 0, heaviest).round().astype(np.int64)
-    cuts, whole = cuts.take(whole > 0), whole[whole > 0]
-    charges = cuts.charges(whole) if len(whole) else 0
-
-    net = np.where(graph.arcs, graph.cost * scale - charges, ABSENT)
+    net = np.where(graph.arcs, graph.cost * scale - (0 if charges is None else charges), ABSENT)
     net[-1, 0] = 0  # the way back, which makes a path an assignment
-    guess = None
-    if enter is not None:
-        guess = np.clip(np.nan_to_num(enter) * scale, -(2**53), 2**53).round().astype(np.int64)
     state = assign(net, give_up, guess)
     if state is None:
         return None
@@ -119,5 +114,5 @@ def price(
     if reduced.min() < 0:
         raise ArithmeticError("the prices exceed the cost of an arc")
     node_total = sum(leave[:-1].tolist()) + sum(arrive[1:].tolist())
-    shifted = np.where(graph.arcs, reduced + charges, ABSENT) if len(whole) else reduced
-    return Prices(scale, node_total, arrive, shifted, reduced, cuts, whole)
+    shifted = reduced if charges is None else np.where(graph.arcs, reduced + charges, ABSENT)
+    return Prices(scale, node_total, arrive, shifted, reduced)
