@@ -22,9 +22,12 @@ class SymmetryParams(Params):
 
 @dataclass(frozen=True)
 class StrongParams(Params):
-    components: bool = tunable(True, "A model for each independent part")
+    components: bool = tunable(True, "Solve independent parts apart, not all in one model")
+    pack_terms: int = tunable(200, "Terms up to which small parts still share a model and its call")
     tuned: bool = tunable(True, "Our CP-SAT parameters, not its defaults")
     dense_ratio: float = tunable(6.0, "A part with more terms to a coordinate is enumerated")
+    enumerated_coordinates: int = tunable(12, "So is any model with no more coordinates than this")
+    plain_coordinates: int = tunable(16, "A sparse model with no more is searched without cores")
     max_model_size: int = tunable(4_000_000, "Most terms times coordinates worth modelling")
     part_share: float = tunable(0.5, "Share of the time left for any part but the last", 0.01, 1)
     core_share: float = tunable(0.8, "Share of a sparse part's time for core search", 0.01, 1)

@@ -15,6 +15,7 @@ from problems.lights.instance import Puzzle
 from problems.result import Result, Solution, Stopped, TracePoint
 from solver_core.lights.elimination import HaltedError, poll
 from solver_core.lights.lattices import branching_lattices
+from solver_core.lights.parts import Part
 from solver_core.lights.reduction import Ledger, solve_reduced
 from solver_core.lights.symmetry import Symmetries
 
@@ -25,12 +26,10 @@ _ENUMERATE: dict[str, Any] = {
     "cp_model_presolve": False,  # it would remove the variables that steer the branching
     "new_linear_propagation": False,
 }
-# With few, the optimum is small, and raising the bound core by core soon reaches it.
-_RELAX: dict[str, Any] = {
-    "optimize_with_core": True,
-    "linearization_level": 0,
-    "cp_model_presolve": False,
-}
+# With few coordinates, refuting every better point takes less than finding the cores.
+_PLAIN: dict[str, Any] = {"linearization_level": 0, "cp_model_presolve": False}
+# With more, and few terms to each, raising the bound core by core soon reaches the optimum.
+_RELAX: dict[str, Any] = {**_PLAIN, "optimize_with_core": True}
 # But cores yield no good solution before the proof, so a run that has none ends with an LP search.
 _IMPROVE: dict[str, Any] = {"linearization_level": 2}
 
@@ -50,7 +49,7 @@ def search_parts(budget: Budget, params: StrongParams, ledger: Ledger) -> Stoppe
     ]
     for last_pass in (False, True):
         left = [index for index in fitting if not ledger.closed(index)]
-        groups = [[index] for index in left] if params.components else [left]
+        groups = _packed(parts, left, params) if params.components else [left]
         for group in filter(None, groups):
             seconds = budget.remaining() * (1 if group is groups[-1] else params.part_share)
             try:
@@ -60,6 +59,25 @@ def search_parts(budget: Budget, params: StrongParams, ledger: Ledger) -> Stoppe
     if "memory" in endings:
         return "memory"
     return "unsupported" if len(fitting) < len(parts) and not budget.exhausted() else None
+
+
+def _packed(parts: list[Part], indices: list[int], params: StrongParams) -> list[list[int]]:
+    """Small parts share a model, as a call costs more than their search. Dense ones never do:
+    fixed branching would multiply their points."""
+    groups: list[list[int]] = []
+    room = 0
+    for index in indices:
+        terms, alone = len(parts[index].forms), _is_dense(parts[index], params)
+        if alone or terms > room:
+            groups.append([])
+            room = 0 if alone else params.pack_terms
+        groups[-1].append(index)
+        room -= terms
+    return groups
+
+
+def _is_dense(part: Part, params: StrongParams) -> bool:
+    return len(part.forms) > params.dense_ratio * part.dimension
 
 
 class _Modeller:
@@ -73,8 +91,9 @@ class _Modeller:
         poll(budget)
         ledger, params, started = self._ledger, self._params, budget.progress.elapsed()
         model = cp_model.CpModel()
-        largest = ledger.coset.parts[group[-1]]
-        dense = len(largest.forms) > params.dense_ratio * largest.dimension
+        parts = [ledger.coset.parts[index] for index in group]
+        coordinates = sum(part.dimension for part in parts)
+        dense = coordinates <= params.enumerated_coordinates or _is_dense(parts[-1], params)
         models = [self._add(model, index, budget, dense) for index in group]
         model.minimize(sum(part_model.cost for part_model in models))
         budget.progress.build_seconds += budget.progress.elapsed() - started
@@ -89,7 +108,8 @@ class _Modeller:
                 ledger.prove_together(group, point.bound, "cpsat")
             ledger.publish()
 
-        defaults = _parameters(dense, budget.threads, last_pass) if params.tuned else {}
+        cores = coordinates > params.plain_coordinates
+        defaults = _parameters(dense, cores, budget.threads, last_pass) if params.tuned else {}
         limit = min(seconds, budget.remaining()) * (params.core_share if defaults is _RELAX else 1)
         inner = replace(budget, time_limit=limit, progress=Progress(forward))
         return solve_model(model, inner, decode, defaults, abandon=budget.exhausted)
@@ -112,10 +132,10 @@ class _Modeller:
         return part_model
 
 
-def _parameters(dense: bool, threads: int, last_pass: bool) -> dict[str, Any]:
+def _parameters(dense: bool, cores: bool, threads: int, last_pass: bool) -> dict[str, Any]:
     """Beside our search, further workers raise the bound and look for better solutions."""
     if threads == 1:
-        return _ENUMERATE if dense else _IMPROVE if last_pass else _RELAX
+        return _ENUMERATE if dense else _IMPROVE if last_pass else _RELAX if cores else _PLAIN
     if not dense:
         return {
             "cp_model_presolve": False,

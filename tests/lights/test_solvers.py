@@ -50,6 +50,8 @@ def test_chasing_agrees_with_elimination_of_the_whole_board(board):
         *({name: False} for name, o in StrongParams.options().items() if o.default is True),
         {"dense_ratio": 0, "symmetry_key_bits": 2, "lattices_rank_share": 1},
         {"dense_ratio": 1000, "short_checks_clause_terms": 3, "short_checks_max_terms": 0},
+        {"pack_terms": 0, "enumerated_coordinates": 0},
+        {"pack_terms": 5, "enumerated_coordinates": 0, "plain_coordinates": 0},
     ],
     ids=str,
 )
@@ -63,6 +65,34 @@ def test_no_strengthening_changes_an_answer(options):
     ]:
         result = checked(strong, puzzle, options=options)
         assert answer(result) == answer(checked(compiled, puzzle))
+
+
+def test_small_parts_share_a_call_and_dense_ones_do_not(monkeypatch):
+    board, real, made = generate(1, size=100, holes=0.3), strong.solve_model, []
+    monkeypatch.setattr(strong, "solve_model", lambda *a, **k: made.append(1) or real(*a, **k))
+    optimum = answer(checked(compiled, board))
+
+    def calls(**options):
+        made.clear()
+        assert answer(checked(strong, board, options=options)) == optimum
+        return len(made)
+
+    assert calls(components=False) == calls() == 1 < calls(pack_terms=10) < calls(pack_terms=0)
+    assert calls(dense_ratio=0) == calls(pack_terms=0)
+
+
+@pytest.mark.parametrize(
+    ("nullity", "enumerates", "cores"), [(12, True, False), (16, False, False), (24, False, True)]
+)
+def test_the_search_suits_the_coordinates(monkeypatch, nullity, enumerates, cores):
+    real, chosen = strong.solve_model, []
+    monkeypatch.setattr(strong, "solve_model", lambda *a, **k: chosen.append(a[3]) or real(*a, **k))
+    puzzle = generate(4, switches=40, nullity=nullity)
+    assert answer(checked(strong, puzzle)) == answer(checked(compiled, puzzle))
+    assert ("search_branching" in chosen[0], "optimize_with_core" in chosen[0]) == (
+        enumerates,
+        cores,
+    )
 
 
 @settings(max_examples=12)
