@@ -1,4 +1,4 @@
-"""The one place that calls CpSolver: parameters, statuses, traces, limits and Ctrl-C."""
+"""The one place that calls CpSolver: statuses, traces, the tally, limits and Ctrl-C."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -8,8 +8,10 @@ from typing import Any, Literal, TypeAlias
 import psutil
 from ortools.sat.python import cp_model
 
+from cp_models.objective import Objective
+from cp_models.parameters import configured_solver, searchable
 from problems.budget import Budget
-from problems.errors import InputError, unknown_name
+from problems.errors import InputError
 from problems.result import Solution
 
 # The value of every variable, by its `index`, to the objective and the solution.
@@ -32,6 +34,7 @@ def solve_model(
 
     `defaults` are the model's preferred parameters; the user's override them. A model may leave
     out solutions that cost `cutoff` or more, so "infeasible" then proves the bound `cutoff`.
+    For a model that maximises, the bounds are negated, and `decode` must negate the objective.
     The search also stops once `abandon()` is true.
     """
     progress = budget.progress
@@ -39,63 +42,47 @@ def solve_model(
     if budget.exhausted():
         return "stopped"
 
-    def prove(bound: float) -> None:
-        if math.isfinite(bound) and abs(bound) < 2**53:
-            whole = math.ceil(bound - 1e-6)  # objectives are whole, and exact as floats below 2**53
-            progress.prove(whole if cutoff is None else min(whole, cutoff), "cpsat")
+    goal = Objective(model) if model.has_objective() else None
 
-    solver = _configured_solver(budget, defaults or {})
-    solver.best_bound_callback = prove
+    def prove(bound: int) -> None:
+        by = "given" if goal and bound <= goal.given else "cpsat"
+        progress.prove(bound if cutoff is None else min(bound, cutoff), by)
+
+    def hear(bound: float) -> None:
+        if goal and math.isfinite(bound):
+            prove(goal.safe_bound(bound))
+
+    solver = configured_solver(budget.threads, budget.seed, defaults or {}, budget.parameters)
+    settings = solver.parameters
+    settings.max_time_in_seconds = min(budget.remaining(), settings.max_time_in_seconds)
+    settings.catch_sigint_signal = False
+    solver.best_bound_callback = hear
+    model = searchable(model, budget.parameters)
     status, out_of_memory = _watched_solve(solver, model, budget, decode, abandon)
 
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
     if status == cp_model.INFEASIBLE:
         if cutoff is not None:
-            progress.prove(cutoff, "cpsat")
+            prove(cutoff)
         return "infeasible"
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         objective, solution = decode(list(solver.response_proto.solution))
         progress.offer(objective, solution, "cpsat")
         # A gap limit also ends in OPTIMAL, so only the bound itself is taken as proof.
-        prove(solver.best_objective_bound if model.has_objective() else objective)
+        prove(goal.final_bound(solver) if goal else objective)
         if progress.closed:
             return "optimal"
     return "memory" if out_of_memory else "stopped"
 
 
-def check_parameters(parameters: Mapping[str, Any]) -> None:
-    """Raise InputError unless CP-SAT takes these names and values."""
-    _set_parameters(cp_model.CpSolver(), parameters)
-
-
-def _configured_solver(budget: Budget, defaults: Mapping[str, Any]) -> cp_model.CpSolver:
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = budget.threads
-    solver.parameters.random_seed = budget.seed % 2**31
-    _set_parameters(solver, {**defaults, **budget.parameters})
-    solver.parameters.max_time_in_seconds = min(
-        budget.remaining(), solver.parameters.max_time_in_seconds
-    )
-    solver.parameters.catch_sigint_signal = False
-    return solver
-
-
-def _set_parameters(solver: cp_model.CpSolver, parameters: Mapping[str, Any]) -> None:
-    target = solver.parameters
-    for name, value in parameters.items():
-        if name.startswith("_") or not hasattr(target, name) or callable(getattr(target, name)):
-            raise unknown_name("CP-SAT parameter", name, (n for n in dir(target) if n.islower()))
-        try:
-            current = getattr(target, name)
-            if isinstance(value, list | tuple):
-                current.extend(value)
-            elif isinstance(value, str) and hasattr(current, "__members__"):
-                setattr(target, name, current.__members__[value])
-            else:
-                setattr(target, name, value)
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise InputError(f"CP-SAT parameter {name!r} cannot be {value!r}") from None
+def check_parameters(parameters: Mapping[str, Any], threads: int = 1) -> None:
+    """Raise InputError unless CP-SAT itself takes these parameters with this many threads."""
+    solver = configured_solver(threads, 0, {}, parameters)
+    solver.parameters.log_search_progress = solver.parameters.catch_sigint_signal = False
+    if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+        workers = f"{threads} thread{'s' * (threads != 1)}"
+        raise InputError(f"CP-SAT refuses the parameters with {workers}: {solver.solution_info()}")
 
 
 class _Incumbents(cp_model.CpSolverSolutionCallback):
@@ -116,7 +103,8 @@ def _watched_solve(
 ) -> tuple[cp_model.CpSolverStatus, bool]:
     """Solve on a second thread, so that this one sees signals and what CP-SAT ignores: memory."""
     process = psutil.Process()
-    most_bytes, out_of_memory = _MEMORY_SHARE * budget.memory_mb * 2**20, False
+    held = process.memory_info().rss if budget.held_mb is None else budget.held_mb * 2**20
+    most_bytes, out_of_memory = held + _MEMORY_SHARE * budget.memory_mb * 2**20, False
     with budget.cpsat.call(), ThreadPoolExecutor(1) as pool:
         search = pool.submit(solver.solve, model, _Incumbents(budget, decode))
         try:

@@ -89,6 +89,8 @@ class Budget:
     parameters: Mapping[str, Any] = field(default_factory=dict)  # CP-SAT's, by their names
     progress: Progress = field(default_factory=Progress)
     cpsat: Tally = field(default_factory=Tally)  # a nested budget must share it
+    # What the process held before the run, which `memory_mb` leaves out. None: not measured yet.
+    held_mb: float | None = None
 
     def remaining(self) -> float:
         return max(0.0, self.time_limit - self.progress.elapsed())

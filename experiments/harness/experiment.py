@@ -158,9 +158,10 @@ def _needs_checking(run: Run) -> bool:
 
 def _load_solvers(runs: Sequence[Run], pool: Pool, jobs: int) -> None:
     """Load each solver once before anything runs: this checks it, and fills Numba's cache."""
-    examples: dict[Program, dict[tuple[str, str], Run]] = {}
+    examples: dict[Program, dict[tuple[str, str, int], Run]] = {}
     for run in runs:
-        examples.setdefault(run.solver.program, {})[run.case.problem, run.solver.label] = run
+        setting = run.case.problem, run.solver.label, run.solver.threads
+        examples.setdefault(run.solver.program, {})[setting] = run
 
     def load(program: Program) -> None:
         for run in examples[program].values():

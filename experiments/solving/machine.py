@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+_STATUS = Path("/proc/self/status")
+
 
 def usable_cores() -> int:
     """The cores that this process may use, given its affinity and its container's quota."""
@@ -18,10 +20,22 @@ def usable_cores() -> int:
 
 def peak_mb() -> float:
     """Linux's `ru_maxrss` starts from the parent's, so its own high-water mark comes first."""
-    status = Path("/proc/self/status")
-    if status.exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+    if _STATUS.exists():
+        return _status_mb("VmHWM:")
     import resource  # absent on Windows, where `cpdp solve` should still start
 
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def resident_mb() -> float:
+    """The memory that this process holds now."""
+    if _STATUS.exists():
+        return _status_mb("VmRSS:")
+    import psutil  # too slow to load for every small solve
+
+    return psutil.Process().memory_info().rss / 2**20
+
+
+def _status_mb(key: str) -> float:
+    return int(_STATUS.read_text().partition(key)[2].split()[0]) / 2**10

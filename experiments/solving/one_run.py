@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from experiments.solving.machine import usable_cores
+from experiments.solving.machine import resident_mb, usable_cores
 from experiments.solving.registry import Solver
 from experiments.solving.salvage import cause, salvage
 from experiments.solving.timed import timed_solve, verify
@@ -50,6 +50,7 @@ class Limits:
             threads=int(self.threads or usable_cores()),
             seed=int(self.seed),
             memory_mb=int(self.memory_limit_mb),
+            held_mb=resident_mb(),
             progress=Progress(listener),
         )
 

@@ -78,6 +78,15 @@ def test_a_mistake_is_named_before_anything_is_written(top, group, cause):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_cpsat_checks_the_parameters_before_anything_starts(dry_run):
+    top = 'solvers = ["a"]\nthreads = 2\n[solver.a]\nuse = "cpsat-textbook"\n'
+    suite = write_suite(top + 'parameters.subsolvers = [["nope"]]', SWEEP)
+    with pytest.raises(InputError, match="with 2 threads: subsolver 'nope' is not valid"):
+        run_experiment(suite, "out", dry_run=dry_run, oversubscribe=True)
+    assert not Path("out").exists()
+
+
 def test_only_values_that_apply_are_judged_and_seeds_have_no_upper_end():
     groups = f'{SWEEP}time_limit = 2\n{SWEEP}name = "b"\nrepeats = "x"'
     suite = write_suite(f'time_limit = 0\nseeds = {2**40}\nsolvers = "reference"', groups)

@@ -26,6 +26,12 @@ from problems.result import Result, infeasible, optimal
 
 _WARM_UP_SECONDS = 0.03
 _EXIT_AT_LIMIT = 3
+_ATTRIBUTION = {
+    "cpsat_calls": (int,),
+    "cpsat_seconds": (int, float),
+    "closed_by": (str,),
+    "found_by": (str,),
+}
 
 
 class CommandError(Exception):
@@ -80,7 +86,7 @@ def _naming_clashes(folders: tuple[str, ...]) -> Iterator[None]:
 def check_settings(solver: Configuration) -> None:
     """Refuse what only a loaded solver can judge: CP-SAT's parameters, a function's options."""
     if solver.program.kind == "built-in" and solver.parameters:
-        import_module("cp_models.adapter").check_parameters(solver.parameters)
+        import_module("cp_models.adapter").check_parameters(solver.parameters, solver.threads)
     elif solver.program.kind == "function":
         module = import_module(solver.program.words[0].partition(":")[0])
         check_names("option", solver.options, getattr(module, "OPTIONS", solver.options))
@@ -112,7 +118,7 @@ def _pass_on(progress: Progress, line: str) -> None:
     with suppress(ValueError, TypeError, OverflowError):  # only the last line must be a result
         claim = _from_json(line)
         if claim.objective is not None and claim.solution is not None:
-            progress.offer(claim.objective, claim.solution)
+            progress.offer(claim.objective, claim.solution, claim.details.get("found_by"))
         if claim.bound is not None:
             progress.prove(claim.bound)
 
@@ -155,6 +161,16 @@ def _as_result(answer: Any) -> Result:
     return optimal(operator.index(answer), None)
 
 
+def _stated_attribution(details: Any) -> dict[str, Any]:
+    """What a command's `details` say about who did the work."""
+    given = details if isinstance(details, dict) else {}
+    stated = {key: given[key] for key in _ATTRIBUTION if given.get(key) is not None}
+    for key, value in stated.items():
+        if type(value) not in _ATTRIBUTION[key] or not (isinstance(value, str) or value >= 0):
+            raise ValueError(f"{key} cannot be {value!r:.60}")
+    return stated
+
+
 def _from_json(text: str) -> Result:
     """A claim in the form that `cpdp solve --json` prints."""
     try:
@@ -168,6 +184,7 @@ def _from_json(text: str) -> Result:
             claim.get("bound", objective if status == "optimal" else None),
             claim.get("solution"),
             certificate=claim.get("certificate"),
+            details=_stated_attribution(claim.get("details")),
         )
     except KeyError:
         raise ValueError('printed JSON without a "status"') from None

@@ -19,8 +19,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import psutil
-
 from experiments.harness.execution import loading
 from experiments.harness.execution.journal import (
     Journal,
@@ -30,7 +28,7 @@ from experiments.harness.execution.journal import (
     whole,
 )
 from experiments.harness.suite.solvers import Configuration
-from experiments.solving.machine import peak_mb
+from experiments.solving.machine import peak_mb, resident_mb
 from experiments.solving.registry import Solver
 from experiments.solving.salvage import cause
 from experiments.solving.timed import timed_solve
@@ -80,7 +78,7 @@ def serve(channel: int, *journal_files: int) -> None:
                 gc.collect()
                 if hasattr(_LIBC, "malloc_trim"):
                     _LIBC.malloc_trim(0)
-                harness.send(("delivered", (reusable, _resident_mb())))
+                harness.send(("delivered", (reusable, resident_mb())))
 
 
 def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
@@ -95,7 +93,7 @@ def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
         return "refused", str(error)
     except Exception as error:
         return "refused", f"loading it failed with {cause(error)[1]}"
-    return "ready", _resident_mb()
+    return "ready", resident_mb()
 
 
 def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: Journal) -> bool:
@@ -110,7 +108,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         instance = read_instance(task.problem, task.file, **task.read)
         solver = solvers[task.problem]
     process, threads_before = os.getpid(), threading.active_count()
-    base, peak_was_reset = _resident_mb(), _reset_peak()
+    base, peak_was_reset = resident_mb(), _reset_peak()
     harness.send(("started", base))
 
     cpu_before = _cpu_seconds()
@@ -118,7 +116,8 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     options = task.solver.options, task.solver.parameters
     progress = JournalledProgress(journal)
     tally = Tally(progress.note_cpsat if counted else None)
-    budget = Budget(task.time_limit, *settings, *options, progress, tally)
+    # The harness limits the whole process, and a solver should stop before it is killed.
+    budget = Budget(task.time_limit, *settings, *options, progress, tally, held_mb=0)
     outcome: Result | BaseException
     try:
         outcome = timed_solve(solver, task.solver.label, instance, budget, counted)
@@ -127,7 +126,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     if os.getpid() != process:  # the solver forked, and its child came back too
         os._exit(0)
     seconds, cpu_seconds = budget.progress.elapsed(), _cpu_seconds() - cpu_before
-    peak = peak_mb() if peak_was_reset else _resident_mb()
+    peak = peak_mb() if peak_was_reset else resident_mb()
     harness.send(("ended", Usage(cpu_seconds, peak, base)))
 
     if isinstance(outcome, Result):
@@ -161,10 +160,6 @@ def _sanitised(result: Result) -> Result:
 def _cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def _resident_mb() -> float:
-    return psutil.Process().memory_info().rss / 2**20
 
 
 def _reset_peak() -> bool:

@@ -1,0 +1,76 @@
+"""CP-SAT's parameters: a model's defaults, and the user's, which always take effect."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ortools.sat.python import cp_model
+
+from problems.errors import InputError, unknown_name
+
+# CP-SAT's named searches. Each overrides some of the top-level parameters with its own values.
+SUBSOLVERS = (
+    *("default_lp", "no_lp", "max_lp", "max_lp_sym", "auto", "fixed", "less_encoding"),
+    *("core", "core_default_lp", "core_max_lp", "max_hs"),
+    *("lb_tree_search", "pseudo_costs", "reduced_costs", "shared_tree"),
+    *(
+        search + lp
+        for search in (
+            "quick_restart",
+            "probing",
+            "objective_lb_search",
+            "objective_shaving",
+            "variables_shaving",
+        )
+        for lp in ("", "_no_lp", "_max_lp")
+    ),
+)
+
+
+def configured_solver(
+    threads: int, seed: int, defaults: Mapping[str, Any], users: Mapping[str, Any]
+) -> cp_model.CpSolver:
+    """A solver with the `users` parameters, in every subsolver too, and else the `defaults`."""
+    # The gap is compared in floats, which could end the search for a large optimum too soon.
+    chosen = {"num_workers": threads, "random_seed": seed % 2**31, "absolute_gap_limit": 0.0}
+    chosen |= defaults
+    if "subsolvers" in users:
+        chosen.pop("num_full_subsolvers", None)  # it was meant for our list
+    if "num_search_workers" in users:  # the older name; CP-SAT refuses the two together
+        del chosen["num_workers"]
+    solver = cp_model.CpSolver()
+    _set_parameters(solver.parameters, {**chosen, **users})
+    if settings := {k: v for k, v in users.items() if not isinstance(v, list | tuple)}:
+        for name in SUBSOLVERS:
+            override = cp_model.SatParameters()
+            _set_parameters(override, {**settings, "name": name})
+            solver.parameters.subsolver_params.append(override)
+    return solver
+
+
+def searchable(model: cp_model.CpModel, users: Mapping[str, Any]) -> cp_model.CpModel:
+    """The model, or a copy with a decision strategy if the user asks for a fixed search.
+
+    Without a strategy, CP-SAT would drop every subsolver that could end in a proof.
+    """
+    if users.get("search_branching") != "FIXED_SEARCH" or model.proto.search_strategy:
+        return model
+    copy = model.clone()
+    variables = [copy.get_int_var_from_proto_index(i) for i in range(len(copy.proto.variables))]
+    copy.add_decision_strategy(variables, cp_model.CHOOSE_FIRST, cp_model.SELECT_MIN_VALUE)
+    return copy
+
+
+def _set_parameters(target: Any, parameters: Mapping[str, Any]) -> None:
+    for name, value in parameters.items():
+        if name.startswith("_") or not hasattr(target, name) or callable(getattr(target, name)):
+            raise unknown_name("CP-SAT parameter", name, (n for n in dir(target) if n.islower()))
+        try:
+            current = getattr(target, name)
+            if isinstance(value, list | tuple):
+                current.extend(value)
+            elif isinstance(value, str) and hasattr(current, "__members__"):
+                setattr(target, name, current.__members__[value])
+            else:
+                setattr(target, name, value)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(f"CP-SAT parameter {name!r} cannot be {value!r}") from None

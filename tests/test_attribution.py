@@ -1,0 +1,122 @@
+"""Every result says who did the work, and a spy on CP-SAT agrees."""
+
+import json
+import re
+import time
+from pathlib import Path
+
+import pytest
+from ortools.sat.python import cp_model
+
+from cp_models.adapter import solve_model
+from experiments.solving.one_run import guarded_solve
+from experiments.solving.registry import approach, load_for_one_run, load_solver, solver_names
+from experiments.solving.timed import timed_solve
+from problems.budget import Budget
+from problems.problem import PROBLEM_NAMES, get_problem
+from problems.reading import parse_instance
+from tests.ordering.brute_force import awkward
+
+TESTS = Path(__file__).parent
+_TABLE = (TESTS.parent / "docs/cli.md").read_text().partition("| part |")[2].partition("\n\n")[0]
+PARTS = {
+    name for row in _TABLE.splitlines()[1:] for name in re.findall("`(.+?)`", row.split("|")[1])
+}
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """For each call of CP-SAT: its seconds, and whether it proved more than it was told."""
+    seen, solve = [], cp_model.CpSolver.solve
+
+    def spy(solver, model, *arguments):
+        started = time.perf_counter()
+        status = solve(solver, model, *arguments)
+        seconds = time.perf_counter() - started
+        told = list(model.proto.objective.domain)[:1] if model.has_objective() else []
+        raised = not told or solver.response_proto.inner_objective_lower_bound > told[0]
+        seen.append((seconds, status == cp_model.INFEASIBLE or raised))
+        return status
+
+    monkeypatch.setattr(cp_model.CpSolver, "solve", spy)
+    return seen
+
+
+def audited(calls, solver, instance, **limits):
+    calls.clear()
+    result = timed_solve(solver, "", instance, Budget(**{"time_limit": 0.5, **limits}))
+    details = result.details
+    assert details["cpsat_calls"] == len(calls)
+    assert (details["cpsat_seconds"] == 0) == (not calls)
+    assert sum(seconds for seconds, _ in calls) <= details["cpsat_seconds"] <= result.seconds
+    assert details["closed_by"] in PARTS if result.proved else "closed_by" not in details
+    assert "found_by" not in details if result.objective is None else details["found_by"] in PARTS
+    assert details.get("closed_by") != "cpsat" or any(proved for _, proved in calls)
+    assert calls or not details.get("found_by", "").startswith("cpsat")
+    return details
+
+
+def instances(problem):
+    cases = TESTS / "cases" / f"{problem}.json"
+    for case in json.loads(cases.read_text()) if cases.exists() else ():
+        text = case["input"] if isinstance(case["input"], str) else json.dumps(case["input"])
+        yield parse_instance(problem, text)
+    if get_problem(problem).has("generate"):
+        yield get_problem(problem).generate(0)
+    if problem == "ordering":
+        yield from (awkward(seed, 24, "clusters", 0.1) for seed in range(2))
+
+
+@pytest.mark.parametrize(
+    ("problem", "name"), [(p, name) for p in PROBLEM_NAMES for name in solver_names(p)]
+)
+def test_every_solver_accounts_for_its_work(calls, problem, name):
+    for instance in instances(problem):
+        for solver in {load_solver(problem, name), load_for_one_run(problem, name, instance)}:
+            details = audited(calls, solver, instance)
+            assert not calls or approach(name) != "handwritten"
+            if name == "cpsat-textbook" and calls:
+                assert details.get("closed_by", "cpsat") == "cpsat"
+
+
+@pytest.mark.parametrize(
+    ("problem", "shape"), [("ordering", {"nodes": 80}), ("panels", {"panels": 80})]
+)
+def test_calls_in_nested_budgets_count(calls, problem, shape):
+    instance = get_problem(problem).generate(1, **shape)
+    audited(calls, load_solver(problem, "cpsat"), instance, time_limit=1.5, options={"cuts": False})
+
+
+@pytest.mark.parametrize(("size", "closed_by"), [(6, "elimination"), (9, "cpsat")])
+def test_lights_credit_cpsat_only_for_a_null_space(calls, size, closed_by):
+    board = parse_instance("lights", f"{'O' * size}\n" * size)
+    details = audited(calls, load_solver("lights", "cpsat"), board, time_limit=60)
+    assert details["closed_by"] == closed_by
+
+
+@pytest.mark.parametrize(
+    ("low", "proved", "closed_by"), [(7, True, "root-lp"), (7, False, "given"), (6, True, "cpsat")]
+)
+def test_an_echoed_bound_is_not_cpsats(calls, low, proved, closed_by):
+    def solver(_, budget):
+        model = cp_model.CpModel()
+        model.minimize(model.new_int_var(7, 20, ""))
+        model.proto.objective.domain.extend([low, 20])
+        if proved:
+            budget.progress.prove(low, "root-lp")
+        solve_model(model, budget, lambda values: (values[0], {}))
+        return budget.result()
+
+    details = audited(calls, solver, None, time_limit=60)
+    assert (details["closed_by"], details["found_by"]) == (closed_by, "cpsat")
+
+
+def test_a_crash_keeps_the_counts():
+    def solver(_, budget):
+        budget.progress.offer(5, {}, "greedy")
+        with budget.cpsat.call():
+            raise RuntimeError
+
+    result = guarded_solve(solver, "", None, Budget())
+    assert result.stopped == "crashed"
+    assert (result.details["cpsat_calls"], result.details["found_by"]) == (1, "greedy")
