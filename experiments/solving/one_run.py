@@ -88,7 +88,8 @@ def _surviving(solver: Solver) -> Solver:
             progress = budget.progress
             progress.interrupted = True  # for any threads that the solver left running
             best = progress.objective, progress.solution, progress.bound, progress.found_by
-            return salvage(*cause(error), *best)
+            stopped, reason = cause(error)
+            return salvage(stopped, reason, *best)
 
     return solve
 

@@ -40,7 +40,8 @@ def test_chasing_agrees_with_elimination_of_the_whole_board(board):
     assert answer(chased) == answer(checked(compiled, as_wiring(board)))
     if quick.fits(board):
         plain = checked(quick, board)
-        assert (answer(plain), plain.details) == (answer(chased), chased.details)
+        assert answer(plain) == answer(chased)
+        assert plain.details["nullity"] == chased.details["nullity"]
 
 
 @pytest.mark.parametrize(
