@@ -6,21 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from experiments.reports.documents import tables
+from experiments.harness.storage.profiles import Profiles, implied_profile, stored_profiles
+from experiments.reports.documents import opening, tables
 from experiments.reports.documents.document import Document, Section, Table
 from experiments.reports.documents.escaping import file_names
+from experiments.reports.findings.answers import answers, title, workers_caveat
 from experiments.reports.findings.sentences import findings
+from experiments.reports.findings.waiting import waiting_warnings
 from experiments.reports.findings.wording import counted, number
 from experiments.reports.judging.frame import Judged
+from experiments.reports.measures.contests import contests
 from experiments.reports.measures.groups import Group, split, sweeps_of
 from experiments.reports.measures.statistics import FEWEST_INSTANCES, RESAMPLES, SHIFT
-from experiments.reports.plots.selection import figures
+from experiments.reports.plots.selection import chart, figures
 from experiments.reports.plots.style import Style, styles
 
 MOST_GROUPS_WITH_FIGURES = 40
 _FEWEST_GROUPS_WITH_FIGURES = 10
 _RUNS_THAT_COST_A_GROUP = 3000  # so many take as long to read and judge as its figures to draw
 METHOD = [
+    "A rung pairs a handwritten solver and a CP-SAT one that took like effort. A row of the answer "
+    "pools the groups of a problem in which both ran, so its factor depends on the suite's mix of "
+    "instances. Lines of code are those of the files that a solver imports, without comments, "
+    "docstrings, blank lines, libraries and the problems' own code; shared code counts for both.",
     "The instance is the unit. Seeds and repeats of an instance are averaged first (times by their "
     "geometric mean), so a count may be a fraction.",
     "A run is proved if it claims an optimum or infeasibility within the time limit and nothing "
@@ -54,16 +62,38 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
         _section(group, name, judged, looks if place < _groups_with_figures(frame) else None)
         for place, (group, name) in enumerate(zip(groups, names, strict=True))
     ]
-    provenance = [[key, value] for key, value in _flatten(manifest.get("provenance", {}))]
+    machine = manifest.get("provenance", {})
+    provenance = [[key, value] for key, value in _flatten(machine)]
+    profiles = _profiles(groups, manifest)
+    pairs = contests(groups, profiles)
+    rows = answers(pairs, profiles)
+    suite = f"Suite: {manifest['name']}." if manifest.get("name") else ""
     return Document(
-        title=str(manifest.get("name") or "Experiment"),
-        overview=f"{manifest.get('description') or ''} {_overview(frame)}".strip(),
+        title=title(pairs),
+        answers=rows,
+        answer_table=opening.answer_table(rows),
+        caveat=workers_caveat(groups, machine.get("cores")),
+        key=opening.key_table(groups, profiles),
+        chart=chart(pairs, rows, looks) if pairs and _groups_with_figures(frame) else None,
+        description=f"{suite} {manifest.get('description') or ''}".strip(),
+        overview=_overview(frame),
         contradictions=judged.contradictions,
-        warnings=list(_warnings(frame, groups, manifest.get("runs"))),
+        warnings=[
+            *waiting_warnings(frame, machine),
+            *_warnings(frame, groups, manifest.get("runs")),
+        ],
         sections=sections,
         method=METHOD,
         provenance=Table("provenance", "", ["Item", "Value"], provenance, frozenset({0, 1})),
     )
+
+
+def _profiles(groups: Sequence[Group], manifest: Mapping[str, Any]) -> Profiles:
+    profiles = stored_profiles(manifest)
+    for group in groups:
+        known = profiles.setdefault(group.problem, {})
+        known |= {s: implied_profile(manifest, s) for s in group.solvers if s not in known}
+    return profiles
 
 
 def _groups_with_figures(frame: pd.DataFrame) -> int:

@@ -27,8 +27,7 @@ class Report:
         return self.document.contradictions
 
     def print_summary(self, console: Console) -> None:
-        terminal.print_document(console, self.document)
-        terminal.say(console, f"Report: {self.folder / 'report.html'}")
+        terminal.print_document(console, self.document, self.folder / "report.html")
 
 
 def write_report(folder: str | PathLike[str]) -> Report:
@@ -44,10 +43,12 @@ def write_report(folder: str | PathLike[str]) -> Report:
         "report.html": formats.html(document).encode(),
         "report.md": formats.markdown(document).encode(),
     }
-    for section in document.sections:
-        files |= {f"tables/{t.name}.tex": formats.latex(t).encode() for t in section.tables}
-        files |= {f"figures/{figure.name}.svg": figure.svg for figure in section.figures}
-        files |= {f"figures/{figure.name}.pdf": figure.pdf for figure in section.figures}
+    tables = [document.answer_table, *(t for section in document.sections for t in section.tables)]
+    files |= {f"tables/{table.name}.tex": formats.latex(table).encode() for table in tables}
+    figures = [document.chart, *(f for section in document.sections for f in section.figures)]
+    for figure in filter(None, figures):
+        files[f"figures/{figure.name}.svg"] = figure.svg
+        files[f"figures/{figure.name}.pdf"] = figure.pdf
     try:
         for name, content in files.items():
             (path / name).parent.mkdir(exist_ok=True)

@@ -7,12 +7,16 @@ import numpy as np
 
 from experiments.reports import write_report
 from experiments.reports.documents import escaping, formats
-from experiments.reports.documents.document import Section, Table
+from experiments.reports.documents.document import Figure, Section, Table
+from experiments.reports.findings.crediting import ENDED, FOUND, ended, found
 from experiments.reports.findings.wording import NONE, factor, interval, number, percent, verdict
 from experiments.reports.judging.frame import load
+from experiments.reports.measures.credit import credit_of
 from experiments.reports.measures.duels import duel
 from experiments.reports.measures.groups import Group, split
 from problems.errors import CheckError, unknown_name
+
+WHOLE_SUITE = "all"  # in place of a group, for the kinds "answer" and "chart"
 
 
 class Excerpts:
@@ -24,6 +28,12 @@ class Excerpts:
 
     def markdown(self, name: str, kind: str, arguments: Sequence[str], figures: Path) -> str:
         """KIND is "findings", "summary", "ablation SOLVER", "figure KIND", or a table's kind."""
+        document = self._document
+        if (name, kind) == (WHOLE_SUITE, "answer"):
+            caveat = escaping.markdown(document.caveat)
+            return f"{formats.markdown_table(document.answer_table)}\n{caveat}"
+        if (name, kind) == (WHOLE_SUITE, "chart") and document.chart:
+            return self._saved(document.chart, figures)
         if name not in self._groups:
             raise unknown_name(f"group of {self._folder}:", name, self._groups)
         section = next(s for s in self._document.sections if s.title == name)
@@ -43,7 +53,9 @@ class Excerpts:
         figures = {f.name.removeprefix(f"{section.title}-"): f for f in section.figures}
         if kind not in figures:
             raise unknown_name("figure", kind, figures)
-        figure = figures[kind]
+        return self._saved(figures[kind], folder)
+
+    def _saved(self, figure: Figure, folder: Path) -> str:
         path = folder / f"{self._folder.name}-{figure.name}.svg"
         folder.mkdir(exist_ok=True)
         path.write_bytes(figure.svg)
@@ -64,6 +76,10 @@ def _summary(group: Group, section: Section, baseline: str = "") -> Table:
             result = duel(group, solver, baseline)
             against = [factor(result), interval(result.ratio), verdict(result)]
             row += [NONE] * 3 if solver == baseline else against
-        rows.append(row)
+        credit = credit_of(group, solver)
+        rows.append(row + ([ended([credit]), found(credit)] if group.cpsat_users else []))
     header += ["Time ratio", "95% interval", "Verdict"] if baseline else []
-    return Table("summary", "", header, rows, frozenset({0, 7}), section.description)
+    header += [ENDED, FOUND] if group.cpsat_users else []
+    return Table(
+        "summary", "", header, rows, frozenset({0, 7} if baseline else {0}), section.description
+    )

@@ -8,7 +8,9 @@ from experiments.reports.judging.frame import judge
 from experiments.reports.judging.runs import to_runs
 from experiments.reports.measures.groups import split, sweeps_of
 
-APPROACHES = {"cpsat": "CP-SAT", "cpsat-textbook": "CP-SAT", "auto": "combined", "peer": "DIDP"}
+APPROACHES = {"auto": "combined", "peer": "DIDP"}
+APPROACHES |= dict.fromkeys(["cpsat", "cpsat-pure", "cpsat-textbook"], "CP-SAT")
+BY_CPSAT = {"cpsat_calls": 1, "cpsat_seconds": 0.01, "closed_by": "cpsat", "found_by": "cpsat"}
 LIMIT = 10.0
 
 
@@ -30,6 +32,7 @@ def proved(solver, instance, seconds=0.1, value=100, **fields):
         "bound": value,
         "verdict": "valid",
         "seconds": seconds,
+        "details": BY_CPSAT if solver.startswith("cpsat") else {},
         "host": "alpha",
         "cpu": "Chip A",
     }
@@ -93,10 +96,10 @@ def group_of(records):
     return group
 
 
-def store(folder, records, name="Toy experiment"):
+def store(folder, records, name="Toy experiment", **entries):
     folder.mkdir(parents=True, exist_ok=True)
     manifest = {"format": 1, "name": name, "provenance": {"versions": {"python": "3.11"}}}
-    (folder / "experiment.json").write_text(json.dumps(manifest))
+    (folder / "experiment.json").write_text(json.dumps(manifest | entries))
     with (folder / "records.jsonl").open("w") as stream:
         stream.writelines(json.dumps(record) + "\n" for record in records)
     return folder

@@ -82,7 +82,7 @@ def test_latex_tables_compile(report, tmp_path):
     (tmp_path / "paper.tex").write_text(source)
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
-    assert len(tables) == 4
+    assert len(tables) == 5
     assert done.returncode == 0, done.stdout.decode(errors="replace")
 
 
@@ -99,7 +99,7 @@ def test_cell_that_a_spreadsheet_would_convert_is_marked_as_text(name):
 
 
 def test_terminal(report):
-    console = Console(file=StringIO(), width=200)
+    console = Console(file=StringIO(), width=400)
     report.print_summary(console)
     assert all(name in console.file.getvalue() for name in PLAIN)
     assert "\x1b" not in console.file.getvalue()
@@ -108,7 +108,7 @@ def test_terminal(report):
 def test_terminal_without_unicode(report):
     stream = TextIOWrapper(BytesIO(), encoding="ascii")
     report.print_summary(Console(file=stream, width=200))
-    assert b">=10.0 s" in stream.buffer.getvalue()
+    assert b"1.00x" in stream.buffer.getvalue()
 
 
 def test_files_stay_in_the_folder_and_apart(report):

@@ -32,18 +32,19 @@ def test_every_kind_of_figure_is_written_under_a_stable_name(full):
     kinds = ["cactus", "profile", "scatter", "anytime", "scaling-size", "scaling-density"]
     kinds += ["winners-size-density"]
     expected = {f"two-knobs-{kind}.{suffix}" for kind in kinds for suffix in ("svg", "pdf")}
+    expected |= {"answer.svg", "answer.pdf"}
     assert {path.name for path in (full.folder / "figures").iterdir()} == expected
     links = re.findall(r"!\[.*\]\((.*)\)", (full.folder / "report.md").read_text())
-    assert len(links) == len(kinds)
+    assert len(links) == len(kinds) + 1
     assert all((full.folder / link).is_file() for link in links)
     assert all(path.read_bytes().startswith(b"%PDF") for path in full.folder.glob("figures/*.pdf"))
 
 
-def test_html_needs_no_other_file_and_opens_with_the_findings(full):
+def test_html_needs_no_other_file_and_opens_with_the_answer(full):
     page = (full.folder / "report.html").read_text()
     for target in re.findall(r'(?:src|href)="([^"]*)"', page):
         assert target.startswith("data:") or f'id="{target.removeprefix("#")}"' in page
-    assert page.index("the winner changes") < page.index("<table")
+    assert page.index("Where the winner changes") < page.index("<img") < page.index("<nav")
 
 
 def test_time_outs_are_marked_in_the_plots(full):
@@ -103,16 +104,16 @@ def test_mixed_hardware_is_warned_of(tmp_path, no_figures, cpu, warned):
 SWEPT = [{"features": {"n": n, "m": n % 2}, "sweep": ["n", "m"]} for n in range(2)]
 AWKWARD = {
     "no runs": ([], "No run has finished"),
-    "no time": ([proved(solver, 1, 0.0, value=0) for solver in "ab"], "Cannot tell"),
+    "no time": ([proved(solver, 1, 0.0, value=0) for solver in "ab"], "cannot tell"),
     "no proofs": (
         [stopped(solver, 1, "crashed") for solver in "ab"],
-        "nor a proves any of 1",
+        "no proofs",
     ),
     "nothing in common": (
         [proved("a", 1, **SWEPT[0]), proved("b", 2, **SWEPT[1])],
         "no instance in common",
     ),
-    "two problems": ([proved("a", 1), proved("b", 2, problem="other")], "main (other)"),
+    "two problems": ([proved("a", 1), proved("b", 2, problem="other")], "ran alone"),
 }
 
 
@@ -120,7 +121,7 @@ AWKWARD = {
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_experiment_gets_a_report(tmp_path, case):
     records, words = AWKWARD[case]
-    console = Console(file=StringIO())
+    console = Console(file=StringIO(), width=120)
     write_report(store(tmp_path, records)).print_summary(console)
     assert words in console.file.getvalue()
     assert not re.search(r"\bnan\b", (tmp_path / "report.md").read_text())

@@ -7,9 +7,12 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from experiments.harness.storage import store
 from experiments.harness.storage.provenance import describe_environment, differences, now
 from experiments.harness.suite.cases import Case
+from experiments.harness.suite.describing import describe_solvers
 from experiments.harness.suite.plan import Plan
 from experiments.harness.suite.reading import Source
 from experiments.harness.suite.schema import Table
@@ -64,6 +67,7 @@ def set_up(
                 "folders": source.folders,
                 "overrides": source.overrides,
                 "groups": plan.settings,
+                "solvers": msgspec.to_builtins(describe_solvers(plan.suite)),
                 "instances": [asdict(case) for case in plan.cases],
             }
         )

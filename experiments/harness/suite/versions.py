@@ -9,7 +9,7 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -42,6 +42,21 @@ def solver_version(problem: str, program: Program) -> str:
     return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()[:16]
 
 
+def own_source(problem: str, program: Program) -> list[Path]:
+    """The Python files of a built-in solver or a function, without what any solver is given."""
+    name = program.words[0]
+    root = name.partition(":")[0] if program.kind == "function" else module_name(problem, name)
+    modules = _modules([root], program.folders, _is_given)
+    return [origin for _, origin, _ in modules if origin and origin.suffix == ".py"]
+
+
+def _is_given(name: str, spec: ModuleSpec) -> bool:
+    """The problems, the API, and our packages' `__init__`, which only offer entry points."""
+    package = name.partition(".")[0]
+    is_entry = package in PACKAGES and spec.submodule_search_locations is not None
+    return is_entry or package == "problems" or name == "experiments.api"
+
+
 def _command_parts(program: Program) -> dict[str, str]:
     """The executable and the first file among its arguments, such as a script or a jar."""
     first, *arguments = program.words
@@ -64,8 +79,24 @@ def _command_parts(program: Program) -> dict[str, str]:
 
 
 def _source_parts(roots: Sequence[str], folders: Sequence[str]) -> dict[str, str]:
-    """Follow imports through source, and stop at installed libraries."""
     parts = {"python version": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    for name, origin, library in _modules(roots, folders):
+        if library:
+            parts[f"{library} version"] = _library_version(library)
+        if origin is not None:
+            parts[name] = _file_digest(origin)
+    return parts
+
+
+def _modules(
+    roots: Sequence[str],
+    folders: Sequence[str],
+    leave_out: Callable[[str, ModuleSpec], bool] = lambda name, spec: False,
+) -> Iterator[tuple[str, Path | None, str]]:
+    """Follow imports through source, and stop at installed libraries.
+
+    Yields each module's name, its file if that is followed, and the library that it is part of.
+    """
     waiting, seen = list(roots), set()
     while waiting:
         if (name := waiting.pop()) in seen:
@@ -74,17 +105,17 @@ def _source_parts(roots: Sequence[str], folders: Sequence[str]) -> dict[str, str
         package = name.partition(".")[0]
         if package in sys.stdlib_module_names or (spec := _locate(name, folders)) is None:
             continue
+        if leave_out(name, spec):
+            continue
+        library = package if package not in PACKAGES and _is_installed(spec) else ""
+        if library and name not in roots:
+            yield name, None, library
+            continue
         origin = Path(spec.origin) if spec.has_location and spec.origin else None
-        if package not in PACKAGES and _is_installed(spec):
-            parts[f"{package} version"] = _library_version(package)
-            if name not in roots:
-                continue
+        yield name, origin, library
         waiting.append(name.rpartition(".")[0] or name)
-        if origin is not None:
-            parts[name] = _file_digest(origin)
-            if origin.suffix == ".py":
-                waiting += _imports(origin.read_bytes(), spec.parent or "")
-    return parts
+        if origin is not None and origin.suffix == ".py":
+            waiting += _imports(origin.read_bytes(), spec.parent or "")
 
 
 def _is_installed(spec: ModuleSpec) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from experiments.reports.findings.wording import NONE
+
 
 @dataclass(frozen=True)
 class Table:
@@ -33,9 +35,33 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """One contest in words. A cell on both solvers reads "first : second"."""
+
+    problem: str
+    rung: str
+    solvers: str
+    ahead: str
+    verdict: str
+    factor: str = NONE
+    interval: str = NONE
+    proved: str
+    changes: str = ""  # where the winner changes
+    ended: str  # how many of the proofs CP-SAT ended
+    remark: str  # what did the work instead
+    lines: str
+
+
 @dataclass(frozen=True)
 class Document:
     title: str
+    answers: list[Answer]
+    answer_table: Table
+    caveat: str
+    key: Table
+    chart: Figure | None
+    description: str
     overview: str
     contradictions: list[str]
     warnings: list[str]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.reports.documents.document import Table
+from experiments.reports.findings.crediting import ENDED, FOUND, doer, ended, found, group_note
 from experiments.reports.findings.wording import (
     NONE,
     duration,
@@ -20,6 +21,7 @@ from experiments.reports.findings.wording import (
 )
 from experiments.reports.judging.runs import Floats
 from experiments.reports.judging.scores import OUTCOMES
+from experiments.reports.measures.credit import credit_of
 from experiments.reports.measures.duels import duel, duel_of_best, steps
 from experiments.reports.measures.groups import COMBINED, Group
 from experiments.reports.measures.statistics import shifted_geometric_mean
@@ -47,22 +49,24 @@ def speed_table(group: Group, name: str) -> Table:
             against = [factor(result), bounds, verdict(result)]
         times = _times(group.solved[solver], group.measures["par2"][solver], group.seconds[solver])
         failed = ", ".join(f"{count:,} {how}" for how, count in failures[solver].most_common())
-        rows.append([solver, group.approach[solver], *times, *against, failed or NONE])
+        credit = ended([credit_of(group, solver)])
+        rows.append([solver, group.approach[solver], *times, *against, failed or NONE, credit])
     if len(ranking) > 1:
         best = _times(
             np.fmax.reduce(list(group.solved.values())),
             np.fmin.reduce(list(group.measures["par2"].values())),
             np.fmin.reduce(list(group.seconds.values())),
         )
-        rows.append([VIRTUAL_BEST, NONE, *best, NONE, NONE, NONE, NONE])
+        rows.append([VIRTUAL_BEST, NONE, *best, *[NONE] * 5])
     header = ["Solver", "Approach", "Proved", "PAR2", "SGM", "Time ratio", "95% interval"]
-    header += ["Verdict", "Unproved runs"]
+    header += ["Verdict", "Unproved runs", ENDED]
     note = f"A time ratio is the solver's time over that of {baseline}, paired by instance."
     if not group.runs["solved"].all():
         note += (
             " Unproved runs are charged the time limit: ≥ or ≤ marks a bound, and ~ a ratio with "
             "such runs on both sides."
         )
+    note += group_note(group)
     return Table(f"{name}-speed", "Time to a proof", header, rows, frozenset({0, 1, 7, 8}), note)
 
 
@@ -80,16 +84,19 @@ def quality_table(group: Group, name: str) -> Table:
                 percent(_mean(of["open_gap"])),
                 percent(_mean(of["primal_integral"])),
                 f"{memory:,.0f} MB",
+                found(credit_of(group, solver)),
+                ended([credit_of(group, solver)]),
             ]
         )
     header = ["Solver", "At best known", "Mean gap", "No answer", "Open gap", "Primal integral"]
-    header += ["Peak memory"]
+    header += ["Peak memory", FOUND, ENDED]
     return Table(f"{name}-quality", "Solutions and bounds", header, rows, note=_sources(group))
 
 
 def sweep_table(group: Group, axis: str, name: str) -> Table:
     sides = group.rivals()
     solvers = group.ranked()
+    users = [solver for solver in solvers if solver in group.cpsat_users]
     rows = []
     for step in steps(group.axes[axis]):
         part = group.where(step.members)
@@ -99,7 +106,9 @@ def sweep_table(group: Group, axis: str, name: str) -> Table:
             result = duel_of_best(part, *sides.values())
             standing = "wins" if result.decided else verdict(result)
             bounds = interval(result.ratio) if result.any_proof else NONE
-            row += [result.baseline if result.any_proof else NONE, factor(result), bounds, standing]
+            ahead = doer(result.baseline, result) if result.any_proof else NONE
+            row += [ahead, factor(result), bounds, standing]
+        row += [ended([credit_of(part, solver)]) for solver in users]
         rows.append(row)
     header = [axis, "Instances", *solvers]
     note = "Geometric mean time to a proof; ≥ marks a mean with runs charged the time limit."
@@ -108,6 +117,7 @@ def sweep_table(group: Group, axis: str, name: str) -> Table:
         text_columns |= {len(header), len(header) + 3}
         header += ["Ahead", "By", "95% interval", "Verdict"]
         note += " The last columns compare {} with {}.".format(*sides)
+    header += [f"{ENDED} in {solver}" for solver in users]
     return Table(name, f"Along {axis}", header, rows, frozenset(text_columns), note, folded=True)
 
 
@@ -117,23 +127,26 @@ def instance_table(group: Group, name: str) -> Table:
     runs = group.runs[group.runs["instance"].isin(shown)]
     runs = runs.sort_values(["solved", "primal_gap"], ascending=[False, True])
     columns = ["instance", "solver", "outcome", "objective", "bound", "gap", "best_known"]
-    columns += ["known_lower", "known_upper", "known_infeasible", "at_best"]
+    columns += ["known_lower", "known_upper", "known_infeasible", "at_best", "closed_by"]
     worst = runs.drop_duplicates(["instance", "solver"], keep="last")[columns].to_dict("records")
     cells = {(run["instance"], run["solver"]): run for run in worst}
 
     rows = []
     for index, instance in enumerate(shown):
-        found = [cells.get((instance, solver)) for solver in solvers]
+        own = [cells.get((instance, solver)) for solver in solvers]
         row = [instance, *(number(values[index]) for values in group.axes.values())]
-        row += _values([run for run in found if run])
-        for solver, run in zip(solvers, found, strict=True):
-            row.append(_result(run, group.seconds[solver][index]) if run else "not run")
+        row += _values([run for run in own if run])
+        for solver, run in zip(solvers, own, strict=True):
+            cell = _result(run, group.seconds[solver][index]) if run else "not run"
+            if run and run["outcome"] == "proved" and solver in group.cpsat_users:
+                cell += f" (by {run['closed_by']})" if run["closed_by"] else ""
+            row.append(cell)
         rows.append(row)
     header = ["Instance", *group.axes, "Known", "Best", *solvers]
     note = (
         "A time is that of a proof. Otherwise a cell gives the worst run: how it ended, its "
         "solution with the gap to the best value, and its bound."
-    )
+    ) + group_note(group)
     if len(shown) < len(group.instances):
         note += f" Only the first {len(shown)} instances are listed; records.csv has them all."
     return Table(f"{name}-instances", "Each instance", header, rows, note=note, folded=True)

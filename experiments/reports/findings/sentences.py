@@ -3,7 +3,9 @@
 import numpy as np
 
 from experiments.reports.findings.courses import courses
+from experiments.reports.findings.crediting import group_note, on_proofs, on_solutions, side_name
 from experiments.reports.findings.wording import comparison, counted, duration, number, percent
+from experiments.reports.measures.credit import credit_of
 from experiments.reports.measures.duels import Duel, difference, duel_of_best
 from experiments.reports.measures.groups import COMBINED, Group
 from experiments.reports.measures.statistics import shifted_geometric_mean
@@ -27,12 +29,12 @@ def findings(group: Group) -> list[str]:
     if _by_approach(group, sides):
         for name, solvers in list(sides.items())[2:]:
             third = duel_of_best(group, solvers, contenders)
-            sentences.append(f"{name} against the better of those two: {_speed(group, third)}.")
+            sentences.append(f"{name} against the better of those two: {_speed(group, third)}")
     pure = [solver for solvers in sides.values() for solver in solvers]
     combined = [s for s in group.solvers if group.approach[s] == COMBINED and s not in pure]
     if combined:
         against = duel_of_best(group, combined, pure)
-        sentences.append(f"Combined against the best single approach: {_speed(group, against)}.")
+        sentences.append(f"Combined against the best single approach: {_speed(group, against)}")
     return sentences + _records_broken(group)
 
 
@@ -46,12 +48,13 @@ def _alone(group: Group) -> str:
     return (
         f"{solver} ran alone. It proves {_proofs(group, solver)} of "
         f"{counted(len(group.instances), 'instance')}, with a shifted geometric mean of {mean}."
+        + group_note(group)
     )
 
 
 def _contest(group: Group, result: Duel, sides: dict[str, list[str]], pooled: bool) -> str:
     side = {solver: name for name, solvers in sides.items() for solver in solvers}
-    ahead, behind = side[result.baseline], side[result.solver]
+    ahead, behind = (side_name(side[s], result) for s in (result.baseline, result.solver))
     if pooled:
         head = "Over the whole group"
     elif result.decided:
@@ -62,11 +65,15 @@ def _contest(group: Group, result: Duel, sides: dict[str, list[str]], pooled: bo
         head = f"A tie between {ahead} and {behind}"
     else:
         head = f"Cannot tell {ahead} from {behind} by time"
-    return f"{head}: {_speed(group, result)}."
+    return f"{head}: {_speed(group, result)}"
 
 
 def _speed(group: Group, result: Duel) -> str:
-    """Words for a duel whose baseline leads."""
+    """The end of a sentence on a duel whose baseline leads, and CP-SAT's part in it."""
+    return f"{_times(group, result)}.{on_proofs(result.credits.values())}"
+
+
+def _times(group: Group, result: Duel) -> str:
     fast, slow = result.baseline, result.solver
     if not result.ratio.instances:
         return f"{fast} and {slow} have no instance in common"
@@ -104,7 +111,7 @@ def _quality(group: Group, result: Duel) -> list[str]:
     return [
         f"Solutions: {better} reaches the best known value on {hits[0]} and {worse} on {hits[1]}. "
         f"Their mean primal gaps are {means[0]} and "
-        f"{means[1]}: {verdict}."
+        f"{means[1]}: {verdict}.{on_solutions(result.credits.values())}"
     ]
 
 
@@ -120,7 +127,11 @@ def _records_broken(group: Group) -> list[str]:
         for run in better.head(_MOST_NAMED).itertuples()
     ]
     count = counted(len(better), "instance")
-    return [f"A checked solution improves on the known value of {count}: {', '.join(named)}."]
+    there = np.isin(group.instances, better["instance"])
+    credit = on_solutions(credit_of(group, solver, there) for solver in better["solver"].unique())
+    return [
+        f"A checked solution improves on the known value of {count}: {', '.join(named)}.{credit}"
+    ]
 
 
 def _proofs(group: Group, solver: str) -> str:

@@ -1,8 +1,8 @@
 """The regression gate: what got worse between two runs of a suite."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,8 @@ from experiments.reports.judging.claims import audit
 from experiments.reports.judging.contradictions import Claim, contradictions
 from experiments.reports.judging.runs import Run, read_runs
 from experiments.reports.judging.scores import OUTCOMES, outcome
+from experiments.reports.measures.credit import Tally
+from experiments.reports.measures.groups import CP_SAT
 from experiments.reports.measures.statistics import CLOCK_FLOOR, log_seconds
 from problems.errors import InputError
 
@@ -57,6 +59,8 @@ class Comparison:
     regressions: list[str]
     notes: list[str]
     timings: list[Timing]
+    # Who ended the proofs in NEW, for each problem and solver that uses CP-SAT.
+    proofs: dict[tuple[str, str], Tally] = field(default_factory=dict)
 
 
 def compare_folders(old: str | PathLike[str], new: str | PathLike[str]) -> Comparison:
@@ -107,7 +111,17 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
         notes.append(
             f"Only in NEW, so not compared: {counted(added, 'pair')} of instance and solver."
         )
-    return Comparison(len(pairs), regressions, notes, timings)
+    return Comparison(len(pairs), regressions, notes, timings, _proofs(pairs))
+
+
+def _proofs(pairs: Sequence[Pair]) -> dict[tuple[str, str], Tally]:
+    parts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    users = set()
+    for run, how in (attempt for pair in pairs for attempt in pair.after):
+        parts[run.problem, run.solver].update([run.closed_by] if how == "proved" else [])
+        if run.approach == CP_SAT or run.cpsat_calls > 0:
+            users.add((run.problem, run.solver))
+    return {user: Tally(dict(parts[user])) for user in users}
 
 
 def _attempts(runs: Sequence[Run]) -> tuple[dict[Key, list[Attempt]], list[str]]:

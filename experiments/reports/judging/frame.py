@@ -21,6 +21,7 @@ _STORED = [
     *("status", "stopped", "verdict", "objective", "bound"),
     *("seconds", "cpu_seconds", "build_seconds", "solve_seconds", "peak_memory_mb"),
     "base_memory_mb",
+    *("cpsat_calls", "cpsat_seconds", "closed_by", "found_by"),
     *("known_lower", "known_upper", "known_infeasible", "known_source"),
     *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),
     *("host", "cpu", "finished_at", "instance_digest", "solver_version", "run_id"),

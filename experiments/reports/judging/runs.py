@@ -34,6 +34,11 @@ class Run(Record):
     """A record cut down so that very many fit in memory."""
 
     history: Floats  # the trace: a row of seconds, objective and bound for each point; NaN for none
+    # From the details. NaN or empty where the record does not say.
+    cpsat_calls: float
+    cpsat_seconds: float
+    closed_by: str
+    found_by: str
 
     @property
     def claims_proof(self) -> bool:
@@ -73,10 +78,14 @@ def _to_run(record: Mapping[str, Any]) -> Run:
         raise ValueError("its seconds or time limit are out of range")
     values["error_output"] = ""
     final = (values["seconds"], values["objective"], values["bound"])
+    details = record.get("details", {})
+    numbers = _numbers(details)
+    values |= {name: numbers.pop(name, math.nan) for name in ("cpsat_calls", "cpsat_seconds")}
+    values |= {name: str(details.get(name) or "") for name in ("closed_by", "found_by")}
     return Run(
         **values,
         features=_numbers(record.get("features", {})),
-        details=_numbers(record.get("details", {})),
+        details=numbers,
         sweep=[str(name) for name in record.get("sweep", [])],
         options=record.get("options", {}),
         parameters=record.get("parameters", {}),

@@ -6,6 +6,7 @@ from itertools import groupby, product
 import numpy as np
 
 from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.credit import Credit, credit_of
 from experiments.reports.measures.groups import Group, Mask
 from experiments.reports.measures.statistics import Estimate, log_seconds, mean_interval
 
@@ -24,6 +25,7 @@ class Duel:
     baseline_unproved: int
     solver_proofs: float
     baseline_proofs: float
+    credits: dict[str, Credit]  # of those of the two that use CP-SAT
 
     @property
     def any_proof(self) -> bool:
@@ -54,7 +56,7 @@ class Duel:
         ratio = Estimate(1 / r.value, 1 / r.high, 1 / max(r.low, 1e-300), r.instances)
         unproved = self.baseline_unproved, self.solver_unproved
         proofs = self.baseline_proofs, self.solver_proofs
-        return Duel(self.baseline, self.solver, ratio, *unproved, *proofs)
+        return Duel(self.baseline, self.solver, ratio, *unproved, *proofs, self.credits)
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ def duel(group: Group, solver: str, baseline: str, error_rate: float = 0.05) -> 
     ours, theirs = group.solved[solver][both], group.solved[baseline][both]
     ratio = mean_interval(_log_ratios(group, solver, baseline), error_rate).exp()
     unproved = int((ours < 1).sum()), int((theirs < 1).sum())
-    return Duel(solver, baseline, ratio, *unproved, float(ours.sum()), float(theirs.sum()))
+    credits = {name: c for name in (solver, baseline) if (c := credit_of(group, name, both))}
+    return Duel(solver, baseline, ratio, *unproved, float(ours.sum()), float(theirs.sum()), credits)
 
 
 def duel_of_best(group: Group, a: list[str], b: list[str], *, error_rate: float = 0.05) -> Duel:

@@ -17,6 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Column: TypeAlias = dict[str, Floats]  # for each solver, a value for each instance; NaN: not run
 
 CP_SAT, HANDWRITTEN, COMBINED = "CP-SAT", "handwritten", "combined"
+CLOSED_BY, FOUND_BY = "closed by ", "found by "  # and a part's name: a measure for each
 _MEANS = ("solved", "par2", "at_best", "gap", "open_gap", "primal_gap", "primal_integral")
 _MOST_DETAIL_AXES = 2
 
@@ -30,9 +31,10 @@ class Group:
     runs: pd.DataFrame  # of the whole group, even after `where`
     instances: NDArray[Any]  # their names
     approach: dict[str, str]  # of each solver
-    measures: dict[str, Column]  # the means of `_MEANS`, "answered", and "seconds"
+    measures: dict[str, Column]  # the means of `_MEANS`, "seconds", and others of `_group`
     axes: dict[str, Floats]  # properties of the instances along which to look
     swept: list[str]  # the axes that the suite varies
+    cpsat_users: frozenset[str]  # the solvers of that approach, and any other that called CP-SAT
 
     @property
     def solvers(self) -> list[str]:
@@ -128,6 +130,13 @@ def _group(name: str, problem: str, runs: pd.DataFrame, sweep: Sequence[str]) ->
     tables = {measure: means(runs[measure]) for measure in _MEANS}
     tables["seconds"] = np.exp(means(log_seconds(runs["capped_seconds"])))
     tables["answered"] = means(runs["at_best"] | runs["gap"].notna())
+    tables["may_have_called"] = means(runs["cpsat_calls"] != 0)
+    users = (runs["approach"] == CP_SAT) | (runs["cpsat_calls"] > 0)
+    for prefix, parts, counts in (
+        (CLOSED_BY, runs["closed_by"], runs["solved"]),
+        (FOUND_BY, runs["found_by"], runs["gap"].notna()),
+    ):
+        tables |= {prefix + p: means(counts & (parts == p)) for p in parts[counts].unique()}
     numbers = {
         str(key): means(runs[key])
         for key in runs.columns
@@ -143,6 +152,7 @@ def _group(name: str, problem: str, runs: pd.DataFrame, sweep: Sequence[str]) ->
         measures={key: dict(zip(approach, t.T, strict=True)) for key, t in tables.items()},
         axes=axes,
         swept=[axis for axis in axes if axis in sweep],
+        cpsat_users=frozenset(runs["solver"][users]),
     )
 
 

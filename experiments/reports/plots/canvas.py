@@ -70,18 +70,24 @@ def label(name: str, longest: int = _LONGEST_LABEL) -> str:
     return f"{text[: longest // 3]}…{text[-(longest - longest // 3 - 1) :]}"
 
 
-def finish(figure: Figure, keys: Sequence[tuple[str, Artist]]) -> None:
+def finish(
+    figure: Figure,
+    keys: Sequence[tuple[str, Artist]],
+    panel_height: float = _PANEL_HEIGHT,
+    left_margin: float = _LEFT,
+    right_margin: float = _RIGHT,
+) -> None:
     """Put a legend below the panels, and make the figure as tall as that needs."""
     names = [label(name) for name, _ in keys]
     columns = max(1, min(4, 92 // (max(map(len, names)) + 9)))
     legend_height = _LEGEND_ROW * math.ceil(len(keys) / columns) + 0.1
-    height = _ABOVE + _PANEL_HEIGHT + _BELOW + legend_height
+    height = _ABOVE + panel_height + _BELOW + legend_height
     figure.set_size_inches(_WIDTH, height)
-    width = (_WIDTH - _LEFT - _RIGHT + _BETWEEN) / len(figure.axes) - _BETWEEN
+    width = (_WIDTH - left_margin - right_margin + _BETWEEN) / len(figure.axes) - _BETWEEN
     for index, axes in enumerate(figure.axes):
-        left, bottom = _LEFT + index * (width + _BETWEEN), _BELOW + legend_height
-        axes.set_position((left / _WIDTH, bottom / height, width / _WIDTH, _PANEL_HEIGHT / height))
-        axes.xaxis.set_label_coords(0.5, -0.3 / _PANEL_HEIGHT)
+        left, bottom = left_margin + index * (width + _BETWEEN), _BELOW + legend_height
+        axes.set_position((left / _WIDTH, bottom / height, width / _WIDTH, panel_height / height))
+        axes.xaxis.set_label_coords(0.5, -0.3 / panel_height)
         axes.yaxis.set_label_coords(-0.6 / width, 0.5)
     # Names go in afterwards: some versions of Matplotlib drop those that start with "_".
     handles = [handle for _, handle in keys]

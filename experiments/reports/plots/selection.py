@@ -5,13 +5,16 @@ from itertools import combinations, islice
 
 import matplotlib.style
 
-from experiments.reports.documents.document import Figure
+from experiments.reports.documents.document import Answer, Figure
 from experiments.reports.documents.escaping import file_names
+from experiments.reports.findings.crediting import group_note
 from experiments.reports.judging.runs import Floats
+from experiments.reports.measures.contests import Contest
 from experiments.reports.measures.groups import Group
 from experiments.reports.plots.canvas import SETTINGS, Plot, save
 from experiments.reports.plots.distributions import cactus, profile, scatter
 from experiments.reports.plots.growth import anytime, scaling
+from experiments.reports.plots.overview import overview
 from experiments.reports.plots.style import Style
 from experiments.reports.plots.winners import winner_map
 
@@ -24,9 +27,22 @@ def figures(
     """Every figure that the group's data can fill, whatever the user's Matplotlib settings."""
     with matplotlib.style.context(["default", SETTINGS]):
         return [
-            Figure(f"{name}-{kind}", plot.title, plot.caption, *save(plot.figure))
+            Figure(
+                f"{name}-{kind}",
+                plot.title,
+                plot.caption + group_note(group, solutions=kind == "anytime"),
+                *save(plot.figure),
+            )
             for kind, plot in _plots(group, styles, histories)
         ]
+
+
+def chart(
+    contests: Sequence[Contest], answers: Sequence[Answer], styles: Mapping[str, Style]
+) -> Figure:
+    with matplotlib.style.context(["default", SETTINGS]):
+        plot = overview(contests, answers, styles)
+        return Figure("answer", plot.title, plot.caption, *save(plot.figure))
 
 
 def _plots(

@@ -8,6 +8,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from experiments.reports.findings.crediting import doer, share
 from experiments.reports.findings.wording import TIMES, factor, number
 from experiments.reports.measures.duels import MOST_CELLS_ACROSS, Duel, cells, steps
 from experiments.reports.measures.groups import Group
@@ -17,6 +18,7 @@ from experiments.reports.plots.style import Style
 
 _PALE = 0.22
 _NO_PROOF = "#eeeeee"
+_WITHOUT_CPSAT = Style("#009E73", "*", ())  # not a colour of CP-SAT's
 
 
 def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) -> Plot:
@@ -25,9 +27,13 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
     x, y = ({step.first: place for place, step in enumerate(cuts)} for cuts in (columns, rows))
     size = 9 if len(columns) <= 6 else 7
     found = cells(group, across, up)
+    leaders: dict[str, Style] = {}
     for cell in found:
-        style = styles[cell.duel.baseline]
+        name = doer(cell.duel.baseline, cell.duel)
+        style = styles[name] if name == cell.duel.baseline else _WITHOUT_CPSAT
         _cell(axes, x[cell.column.first], y[cell.row.first], cell.duel, style, size)
+        if cell.duel.any_proof:
+            leaders[name] = style
 
     for axis, cuts in ((axes.xaxis, columns), (axes.yaxis, rows)):
         names = [number(c.first) + ("" if c.first == c.last else "+") for c in cuts]
@@ -37,8 +43,8 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
     axes.grid(visible=False)
 
     keys: list[tuple[str, Artist]] = [
-        (solver, Line2D([], [], **styles[solver].line(linestyle="", markersize=9)))
-        for solver in sorted({cell.duel.baseline for cell in found if cell.duel.any_proof})
+        (name, Line2D([], [], **leaders[name].line(linestyle="", markersize=9)))
+        for name in sorted(leaders)
     ]
     keys += [("a win", Patch(color=GREY)), ("ahead, but no win", Patch(color=GREY, alpha=_PALE))]
     canvas.finish(figure, keys)
@@ -50,6 +56,8 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
         "With ≥ or ≤ the factor is a bound because "
         "one side has unproved runs; with ~ both have."
     )
+    if group.cpsat_users:
+        caption += " Under a factor: how many of its solver's proofs CP-SAT ended there."
     return Plot(figure, "Winner map", caption)
 
 
@@ -63,6 +71,8 @@ def _cell(axes: Axes, x: int, y: int, result: Duel, style: Style, size: float) -
         if result.decided and 0.3 * red + 0.59 * green + 0.11 * blue < 0.55:
             ink = "white"
         text = factor(result, digits=2).replace(f",000{TIMES}", f"k{TIMES}")
+        for credit in result.credits.values():
+            text += "\n" + share(credit.proofs).replace("not known", "?")
         mark = ink if result.decided else style.colour
         axes.add_artist(
             Line2D([x + 0.12], [y + 0.78], color=mark, marker=style.marker, ms=size / 2)
