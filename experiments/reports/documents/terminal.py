@@ -97,7 +97,9 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
         factor = rounded(change.value) + TIMES
         rows.append([problem, solver, f"{len(timings):,}", *totals, factor, interval(change)])
         if proofs := comparison.proofs.get((problem, solver)):
-            credits.append(f"Proofs that CP-SAT ended in NEW, {solver} on {problem}: {share(proofs)}.")
+            credits.append(
+                f"Proofs that CP-SAT ended in NEW, {solver} on {problem}: {share(proofs)}."
+            )
     if rows:
         header = ["Problem", "Solver", "Instances", "OLD", "NEW", "Ratio", "95% interval"]
         console.print(_grid(console, Table("", "", header, rows, frozenset({0, 1}))))
