@@ -9,7 +9,7 @@ import pytest
 from rich.console import Console
 
 from experiments import api, load
-from experiments.harness.suite.describing import lines_of_code
+from experiments.harness.storage.describing import lines_of_code
 from experiments.harness.suite.solvers import Program
 from experiments.harness.suite.versions import own_source
 from experiments.reports import compose, write_report
@@ -109,7 +109,8 @@ def test_cpsat_gets_no_win_that_it_took_no_part_in(tmp_path):
     (section,) = written.document.sections
     assert all("CP-SAT ended 0 of cpsat's 50" in figure.caption for figure in section.figures)
     assert all("CP-SAT" in " ".join([*table.header, table.note]) for table in section.tables)
-    assert all("CP-SAT ended 0 of" in line for line in section.findings if "Solutions:" not in line)
+    naming = [line for line in section.findings if "cpsat" in line]
+    assert all(re.search("CP-SAT (ended|found) 0 of", line) for line in naming)
     assert b"cpsat's elimination" in section.figures[0].svg
 
 

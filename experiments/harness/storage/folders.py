@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from experiments.harness.storage import store
+from experiments.harness.storage.describing import describe_solvers
 from experiments.harness.storage.provenance import describe_environment, differences, now
 from experiments.harness.suite.cases import Case
-from experiments.harness.suite.describing import describe_solvers
 from experiments.harness.suite.plan import Plan
 from experiments.harness.suite.reading import Source
 from experiments.harness.suite.schema import Table

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from experiments.reports.findings.wording import NONE
+from experiments.reports.findings.answers import Answer
 
 
 @dataclass(frozen=True)
@@ -33,24 +33,6 @@ class Section:
     findings: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Answer:
-    """One contest in words. A cell on both solvers reads "first : second"."""
-
-    problem: str
-    rung: str
-    solvers: str
-    ahead: str
-    verdict: str
-    factor: str = NONE
-    interval: str = NONE
-    proved: str
-    changes: str = ""  # where the winner changes
-    ended: str  # how many of the proofs CP-SAT ended
-    remark: str  # what did the work instead
-    lines: str
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from experiments.harness.storage.profiles import RUNGS, Profiles
-from experiments.reports.documents.document import Answer, Table
+from experiments.reports.documents.document import Table
+from experiments.reports.findings.answers import Answer
 from experiments.reports.findings.crediting import ENDED
 from experiments.reports.findings.wording import NONE
 from experiments.reports.measures.groups import HANDWRITTEN, Group
@@ -11,13 +12,14 @@ from experiments.reports.measures.groups import HANDWRITTEN, Group
 _WINNER = {
     "wins": "{}",
     "depends": "depends; overall {}",
+    "split": "{} is faster, but proves fewer",
     "ran alone": "{} ran alone",
     "better solutions": "no proofs; {} has better solutions",
 }
 _NOTE = (
-    "Factor: how many times as fast the solver ahead is, over all groups in which both ran; ≥, ≤ "
-    "and ~ mark runs that were charged the time limit. Ended by CP-SAT: of the proofs of the "
-    "solver that uses CP-SAT, those that CP-SAT ended, not the handwritten code around it."
+    "A rung pairs solvers that took like effort; a : b follows the order of the solvers. Factor: "
+    "how many times as fast the one ahead is, over all groups; ≥, ≤ and ~ mark runs charged the "
+    "time limit. Ended by CP-SAT: the proofs that CP-SAT itself ended, not the code around it."
 )
 
 

@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from experiments.reports.documents.document import Answer, Document, Table
+from experiments.reports.documents.document import Document, Table
 from experiments.reports.documents.escaping import visible
+from experiments.reports.findings.answers import Answer
 from experiments.reports.findings.crediting import share
 from experiments.reports.findings.wording import NONE, TIMES, counted, duration, interval, rounded
 from experiments.reports.gate.regression import Comparison
@@ -45,6 +46,7 @@ def _print_answers(console: Console, answers: Sequence[Answer], room: int) -> No
     shown = answers[:room]
     while True:
         grid = _grid(console, _brief(shown, console.width >= _WIDE))
+        grid.padding = (0, 1 if console.width >= _WIDE else 0)
         left = room - len(console.render_lines(grid))
         if left >= 1 or len(shown) == 1:
             break
@@ -62,15 +64,16 @@ def _print_answers(console: Console, answers: Sequence[Answer], room: int) -> No
 
 
 def _brief(answers: Sequence[Answer], with_intervals: bool) -> Table:
+    order = "hand:CP-SAT" if any(a.rung != NONE for a in answers) else "in order"
     columns = {
         "Problem": [a.problem for a in answers],
-        "Rung": [a.solvers if a.rung == NONE else a.rung for a in answers],
+        "Rung": [a.solvers.replace(" : ", ":") if a.rung == NONE else a.rung for a in answers],
         "Ahead": [a.ahead for a in answers],
         "Verdict": [a.verdict for a in answers],
         "Factor": [a.factor for a in answers],
         **({"95% interval": [a.interval for a in answers]} if with_intervals else {}),
         "Proofs by\nCP-SAT": [a.ended for a in answers],
-        "Lines of\ncode": [a.lines.replace(" ", "") for a in answers],
+        f"Code lines\n{order}": [a.lines.replace(" ", "") for a in answers],
     }
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table("", "", list(columns), rows, frozenset(range(4)))

@@ -1,12 +1,11 @@
 """The answer of a whole experiment: a row for each contest, a title, and what qualifies them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from experiments.harness.storage.profiles import Profiles
-from experiments.reports.documents.document import Answer
 from experiments.reports.findings import crediting
 from experiments.reports.findings.courses import turning_points
 from experiments.reports.findings.wording import NONE, factor, interval, listed, number, verdict
@@ -17,6 +16,24 @@ from experiments.reports.measures.groups import CP_SAT, HANDWRITTEN, Group
 
 FULL_PORTFOLIO = 8  # the workers for which CP-SAT is built
 _MOST_IN_A_TITLE = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """One contest in words. A cell on both solvers reads "first : second"."""
+
+    problem: str
+    rung: str
+    solvers: str
+    ahead: str
+    verdict: str
+    factor: str = NONE
+    interval: str = NONE
+    proved: str
+    changes: str = ""  # where the winner changes
+    ended: str  # how many of the proofs CP-SAT ended
+    remark: str  # what did the work instead
+    lines: str
 
 
 def title(contests: Sequence[Contest]) -> str:

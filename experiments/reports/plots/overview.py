@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from experiments.reports.documents.document import Answer
+from experiments.reports.findings.answers import Answer
 from experiments.reports.findings.wording import NONE
 from experiments.reports.measures.contests import Contest
 from experiments.reports.plots import canvas

@@ -5,8 +5,9 @@ from itertools import combinations, islice
 
 import matplotlib.style
 
-from experiments.reports.documents.document import Answer, Figure
+from experiments.reports.documents.document import Figure
 from experiments.reports.documents.escaping import file_names
+from experiments.reports.findings.answers import Answer
 from experiments.reports.findings.crediting import group_note
 from experiments.reports.judging.runs import Floats
 from experiments.reports.measures.contests import Contest
