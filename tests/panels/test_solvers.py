@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import cp_models.panels
 import dp_baseline.panels
 from dp_baseline.ordering.dense import table as dense
-from dp_baseline.panels import bfs, compiled, quick, reference
+from dp_baseline.panels import bfs, compiled, dp, quick, reference
 from problems.budget import Budget, Progress
 from problems.errors import InputError
 from problems.panels import Plant, check, generate
@@ -21,7 +21,7 @@ from solver_core.panels.reduction import as_ordering, solve_as_ordering
 
 TESTS = Path(__file__).parents[1]
 CASES = json.loads((TESTS / "cases/panels.json").read_text())
-SOLVERS = [bfs, reference, quick, compiled]
+SOLVERS = [bfs, reference, quick, dp, compiled]
 
 
 @st.composite
