@@ -11,7 +11,6 @@ from experiments.reports.measures.groups import HANDWRITTEN, Group
 
 _WINNER = {
     "wins": "{}",
-    "depends": "depends; overall {}",
     "split": "{} is faster, but proves fewer",
     "ran alone": "{} ran alone",
     "better solutions": "no proofs; {} has better solutions",

@@ -24,7 +24,7 @@ def overview(
         np.exp([np.nanmean(np.log(contest.pooled.seconds[solver])) for solver in contest.solvers])
         for contest, _ in shown
     ]
-    canvas.time_axis(axes, "x", *canvas.time_range(means), most=6)
+    canvas.time_axis(axes, "x", *canvas.time_range(means), most=5)
     names, any_capped = [], False
     for row, ((contest, answer), times) in enumerate(zip(shown, means, strict=True)):
         group = contest.pooled
