@@ -59,6 +59,9 @@ def _print_answers(console: Console, answers: Sequence[Answer], room: int) -> No
             notes.append(
                 f"{answer.problem}, {answer.rung if on_rung else answer.solvers}: {facts}."
             )
+    pairs = (f"{a.solvers} ({a.rung.partition(',')[0]})" for a in shown if a.rung != NONE)
+    if key := ", ".join(dict.fromkeys(pairs)):
+        notes.append(f"Solvers: {key}.")
     for line in _fitted(console, notes, "", left):
         console.print(line, soft_wrap=True)
 
