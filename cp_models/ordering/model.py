@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from ortools.sat.python import cp_model
 
+from problems.ordering.precedence import Relation
 from problems.result import Solution
 from solver_core.ordering.closure import position_windows
-from solver_core.ordering.cuts.inequalities import Cuts
-from solver_core.ordering.graph import Graph
+from solver_core.ordering.graph import Graph, Integers, Order
 
 
 class CircuitModel:
@@ -35,11 +35,28 @@ class CircuitModel:
         self.model.minimize(length)
         self.model.proto.objective.domain.extend([low, high])
 
-    def add_cuts(self, cuts: Cuts) -> None:
-        crossings = cuts.crossings(self._tails, self._heads)
-        for crossed, demand in zip(crossings, cuts.demands.tolist(), strict=True):
+    def add_cuts(self, tails: Relation, heads: Relation, demands: Integers) -> None:
+        """Cut k demands so many arcs from the nodes tails[k] to the nodes heads[k]."""
+        crossings = tails[:, self._tails] & heads[:, self._heads]
+        for crossed, demand in zip(crossings, demands.tolist(), strict=True):
             arcs = [self._used[arc] for arc in np.flatnonzero(crossed).tolist()]
             self.model.add(cp_model.LinearExpr.sum(arcs) >= demand)
+
+    def add_precedences(
+        self, literals: bool, most_clauses: int, give_up: Callable[[], bool]
+    ) -> None:
+        if literals and self.order_clauses() <= most_clauses:
+            self.add_order_literals(give_up)
+        else:
+            self.add_positions(give_up)
+
+    def add_hint(self, order: Order) -> None:
+        """Start CP-SAT from this solution. The other variables follow from the arcs."""
+        following = np.full(len(order), -1)
+        following[order[:-1]] = order[1:]
+        hint = self.model.proto.solution_hint
+        hint.vars.extend(range(len(self._arcs)))
+        hint.values.extend((following[self._tails] == self._heads).astype(int).tolist())
 
     def add_positions(self, give_up: Callable[[], bool]) -> None:
         """Precedences by a position for each node, within its window."""

@@ -1,16 +1,22 @@
-"""Every number that steers the strengthened ordering model."""
+"""Every number that steers the ordering models."""
 
 from dataclasses import dataclass
 
-from solver_core.ordering.params import CutParams, LpParams
+from solver_core.ordering.params import AnnealingParams, CutParams, LpParams
 from solver_core.params import Params, tunable
+
+
+@dataclass(frozen=True)
+class EncodingParams(Params):
+    order_literals: bool = tunable(True, "Encode precedences by Booleans, not by positions")
+    most_clauses: int = tunable(80_000, "Of order literals; beyond, positions are lighter")
 
 
 @dataclass(frozen=True)
 class LnsParams(Params):
     """Large neighbourhood search: CP-SAT rejoins the pieces of the incumbent."""
 
-    enabled: bool = tunable(True, "Improve the incumbent before each attempt at a proof")
+    enabled: bool = tunable(False, "Let CP-SAT improve the incumbent too; annealing is better")
     fewest_nodes: int = tunable(21, "Smaller instances are proved sooner without it", 3)
     seconds: float = tunable(0.12, "For one neighbourhood; more allows larger ones", 1e-3)
     first_breaks: int = tunable(16, "Arcs that the first neighbourhood frees", 2)
@@ -27,22 +33,37 @@ class LnsParams(Params):
 
 
 @dataclass(frozen=True)
-class ModelParams(Params):
+class ModelParams(EncodingParams):
     """What one model holds."""
 
     arc_fixing: bool = tunable(True, "Leave out the arcs that the prices rule out")
-    order_literals: bool = tunable(True, "Encode precedences by Booleans, not by positions")
-    most_clauses: int = tunable(80_000, "Of order literals; beyond, positions are lighter")
     first_arcs: int = tunable(3000, "Arcs in a first model; fewer prove a lower bound sooner", 1)
 
 
 @dataclass(frozen=True)
+class WarmStartParams(AnnealingParams):
+    """Handwritten local search before each attempt, since a good cutoff removes most arcs."""
+
+    first_seconds: float = tunable(0.15, "Before the root LP, at 100 nodes; square in the size")
+    share: float = tunable(0.15, "Its time, over that of the attempt that follows", most=1)
+    far: float = tunable(1.03, "An incumbent this many times the bound needs improving most")
+    far_share: float = tunable(0.4, "Its time then", most=1)
+
+
+@dataclass(frozen=True)
 class StrongParams(ModelParams):
-    arcs_per_node: int = tunable(8, "In a first model, where that gives more than first_arcs")
+    arcs_per_node: int = tunable(20, "In a first model, where that gives more than first_arcs")
     root_share: float = tunable(1 / 3, "Most of the time that the root LP may take", most=1)
-    first_seconds: float = tunable(0.7, "A brief first attempt spares easy instances the LNS", 1e-3)
+    first_seconds: float = tunable(1.5, "A brief first attempt spares easy instances a wait", 1e-3)
     seconds: float = tunable(32.0, "The second attempt", 1e-3)
     growth: float = tunable(4.0, "Of each later attempt", 1, 100)
     cuts: CutParams = CutParams()
     lp: LpParams = LpParams()
+    annealing: WarmStartParams = WarmStartParams()
     lns: LnsParams = LnsParams()
+
+
+@dataclass(frozen=True)
+class PureParams(EncodingParams):
+    hint: bool = tunable(True, "Start from an order that CP-SAT finds for the precedences alone")
+    portfolio: bool = tunable(True, "On few threads, interleave two searches and CP-SAT's LNS")

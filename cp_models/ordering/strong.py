@@ -1,5 +1,6 @@
-"""CP-SAT at its best: root cuts, reduced-cost arc fixing, order literals and its own LNS."""
+"""CP-SAT with handwritten help: a cutoff from local search, root cuts, and arc fixing."""
 
+from collections.abc import Iterator
 from itertools import count
 
 from cp_models.adapter import Ending, solve_model
@@ -13,6 +14,8 @@ from problems.result import Result
 from solver_core.ordering.bounds.cut_prices import cuts_of
 from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.graph import Graph, incumbent
+from solver_core.ordering.greedy import greedy_order
+from solver_core.ordering.local_search.annealing import annealing
 from solver_core.ordering.opening import opening
 
 _BYTES_PER_ARC = 20_000  # about what CP-SAT needs, with the order literals
@@ -32,7 +35,15 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         return start
     graph, root = start
     params = StrongParams.of(budget.options)
-    if params.cuts.enabled:
+    warm = params.annealing
+    walk = (
+        annealing(graph, root.assignment, budget.progress, budget.seed, warm)
+        if warm.enabled
+        else iter(())
+    )
+    first = min(warm.first_seconds * (graph.size / 100) ** 2, warm.share * budget.remaining())
+    _advance(walk, budget.slice(first))
+    if params.cuts.enabled and not budget.exhausted():
         _add_root_cuts(graph, root, budget, params)
     prices, lns = root.best, params.lns
     neighbourhoods = Neighbourhoods(graph, budget.seed, lns)
@@ -42,8 +53,11 @@ def solve(instance: Ordering, budget: Budget) -> Result:
             params.seconds * params.growth ** (attempt - 1) if attempt else params.first_seconds
         )
         seconds = min(budget.remaining(), seconds)
+        if attempt:
+            far = incumbent(budget.progress)[0] > warm.far * prices.value
+            _advance(walk, budget.slice(seconds * (warm.far_share if far else warm.share)))
         if lns.enabled and graph.size >= lns.fewest_nodes:
-            far = attempt and incumbent(budget.progress)[0] > lns.far * prices.value
+            far = attempt > 0 and incumbent(budget.progress)[0] > lns.far * prices.value
             turn = budget.slice(seconds * (lns.far_share if far else lns.share))
             neighbourhoods.improve(prices, turn, lns.first_patience + lns.patience * attempt**2)
         if budget.exhausted():
@@ -77,12 +91,16 @@ def search(
     if int(graph.arcs.sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return "memory"
     circuit = CircuitModel(graph, low, cutoff - 1)
-    circuit.add_cuts(cuts_of(prices))
-    if params.order_literals and circuit.order_clauses() <= params.most_clauses:
-        circuit.add_order_literals(budget.exhausted)
-    else:
-        circuit.add_positions(budget.exhausted)
+    cuts = cuts_of(prices)
+    circuit.add_cuts(cuts.tails, cuts.heads, cuts.demands)
+    circuit.add_precedences(params.order_literals, params.most_clauses, budget.exhausted)
     return solve_model(circuit.model, budget, circuit.decode, _PARAMETERS, cutoff)
+
+
+def _advance(search: Iterator[None], phase: Budget) -> None:
+    for _ in search:
+        if phase.exhausted():
+            return
 
 
 def _add_root_cuts(graph: Graph, prices: BestPrices, budget: Budget, params: StrongParams) -> None:
@@ -92,5 +110,5 @@ def _add_root_cuts(graph: Graph, prices: BestPrices, budget: Budget, params: Str
     while not (relaxation.converged or phase.exhausted()):
         relaxation.tighten()
         graph.offer(
-            graph.greedy_order(prices.best.reduced - relaxation.flow), budget.progress, "greedy"
+            greedy_order(graph, prices.best.reduced - relaxation.flow), budget.progress, "greedy"
         )

@@ -55,18 +55,6 @@ class Graph:
         """Submit a feasible order as a solution that the part `by` found."""
         progress.offer(self.length(order), {"order": (order + 1).tolist()}, by)
 
-    def greedy_order(self, preference: NDArray[np.number]) -> Order:
-        """Always go to the ready node j with the least `preference[here, j]`."""
-        waiting = self.before.sum(axis=0)
-        order = np.zeros(self.size, dtype=np.int64)
-        for position in range(1, self.size):
-            here = order[position - 1]
-            waiting -= self.before[here]
-            waiting[here] = -1
-            ready = np.flatnonzero(waiting == 0)
-            order[position] = ready[preference[here, ready].argmin()]
-        return order
-
 
 def incumbent(progress: Progress) -> tuple[int, Order]:
     """The best solution so far. There must be one."""

@@ -6,6 +6,7 @@ from problems.ordering.precedence import contradiction
 from problems.result import Result, optimal, unsupported
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
+from solver_core.ordering.greedy import greedy_order
 
 _BYTES_PER_CELL = 140  # of the matrix: the graph, its prices and the tables made from them
 _RESIDENT_MB = 350  # Python with its libraries loaded
@@ -36,13 +37,13 @@ def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPri
     if not small and spare_bytes(instance.size, budget) < 0:
         return unsupported(f"{instance.size} nodes do not fit in {budget.memory_mb} MB")
     graph, progress = Graph.of(instance), budget.progress
-    graph.offer(graph.greedy_order(graph.cost), progress, "greedy")
+    graph.offer(greedy_order(graph, graph.cost), progress, "greedy")
     if budget.exhausted():
         progress.prove(0, "trivial")
         return budget.result()
     assignment = price(graph, budget.exhausted)
     assert assignment is not None  # the greedy solution is an assignment
     prices = BestPrices(assignment, progress)
-    graph.offer(graph.greedy_order(assignment.reduced), progress, "greedy")
+    graph.offer(greedy_order(graph, assignment.reduced), progress, "greedy")
     progress.mark_built()
     return budget.result() if budget.exhausted() else (graph, prices)

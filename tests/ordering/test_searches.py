@@ -18,6 +18,7 @@ from problems.ordering import PROBLEM
 from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
+from solver_core.ordering.greedy import greedy_order
 from solver_core.ordering.lists import sorted_lists
 from solver_core.ordering.local_search.annealing import annealing
 from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances, started_from
@@ -76,7 +77,7 @@ def test_a_beam_proves_no_more_than_is_true(instance, kind, backward, width):
 
 def greedy_start(instance):
     graph = Graph.of(instance)
-    return started_from(instance, graph.greedy_order(-graph.cost))
+    return started_from(instance, greedy_order(graph, -graph.cost))
 
 
 def test_sets_whose_hashes_all_collide_stay_apart():
