@@ -1,6 +1,7 @@
 """The circuit model over the arcs that a graph has left."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -22,6 +23,7 @@ class CircuitModel:
         self.model = cp_model.CpModel()
         self._graph, self._anchors = graph, _anchors(graph)
         self._unrelated = ~(graph.before | graph.before.T | np.eye(graph.size, dtype=bool))
+        self._pairs = np.argwhere(np.triu(graph.arcs | graph.arcs.T))
         self._tails, self._heads = np.nonzero(graph.arcs)
         self._arcs = [
             (tail, head, self.model.new_bool_var(""))
@@ -76,33 +78,53 @@ class CircuitModel:
 
     def add_order_literals(self, give_up: Callable[[], bool]) -> None:
         """Precedences by a Boolean "j comes after a", which an arc that avoids a cannot change."""
-        before, unrelated, model = self._graph.before, self._unrelated, self.model
-        true = model.new_constant(1)
-        literals: dict[tuple[int, int], cp_model.LiteralT] = {}
+        before, model = self._graph.before, self.model
+        arc = {(tail, head): used for tail, head, used in self._arcs}
 
+        @cache
         def after(anchor: int, node: int) -> cp_model.LiteralT:
-            if not unrelated[anchor, node]:
-                return true if before[anchor, node] else ~true
-            if (anchor, node) not in literals:
-                literal = model.new_bool_var("")
-                literals[anchor, node], literals[node, anchor] = literal, ~literal
-            return literals[anchor, node]
+            return model.new_bool_var("") if anchor < node else ~after(node, anchor)
+
+        @cache
+        def adjacent(one: int, two: int) -> cp_model.LiteralT:
+            """One literal for both directions halves the clauses, and tightens their LP."""
+            ways = [arc[way] for way in ((one, two), (two, one)) if way in arc]
+            if len(ways) == 2:
+                ways.append(~model.new_bool_var(""))
+                model.add_exactly_one(ways)
+                return ~ways[-1]
+            return ways[0]
 
         for anchor in self._anchors:
             if give_up():
                 return
-            for arc in self._undecided(anchor):
-                tail, head, used = self._arcs[arc]
-                if anchor in (tail, head):
-                    model.add_implication(used, after(tail, head))
-                else:
-                    one, other = after(anchor, tail), after(anchor, head)
-                    model.add_bool_or(~used, ~one, other)
-                    model.add_bool_or(~used, one, ~other)
+            itself = np.arange(len(before)) == anchor
+            earlier, later = before[:, anchor], before[anchor]
+            for node in np.flatnonzero(self._unrelated[anchor]).tolist():
+                follows, out, into = (
+                    after(anchor, node),
+                    self._graph.arcs[node],
+                    self._graph.arcs[:, node],
+                )
+                # A node has one arc each way, so the arcs that settle its side share a constraint.
+                for heads, tails, side in (
+                    (later, later | itself, follows),
+                    (earlier | itself, earlier, ~follows),
+                ):
+                    for ways in (
+                        [arc[node, head] for head in np.flatnonzero(out & heads).tolist()],
+                        [arc[tail, node] for tail in np.flatnonzero(into & tails).tolist()],
+                    ):
+                        if ways:
+                            model.add_at_most_one([*ways, ~side])
+            for one, two in self._loose_pairs(anchor).tolist():
+                apart, first, second = ~adjacent(one, two), after(anchor, one), after(anchor, two)
+                model.add_bool_or(apart, ~first, second)
+                model.add_bool_or(apart, first, ~second)
 
     def order_clauses(self) -> int:
-        """How many clauses `add_order_literals` would add."""
-        return 2 * sum(len(self._undecided(anchor)) for anchor in self._anchors)
+        """About how many clauses `add_order_literals` would add."""
+        return 2 * sum(len(self._loose_pairs(anchor)) for anchor in self._anchors)
 
     def decode(self, values: list[int]) -> tuple[int, Solution]:
         chosen = np.flatnonzero(values[: len(self._arcs)])
@@ -114,11 +136,10 @@ class CircuitModel:
             order.append(following[order[-1]])
         return self._graph.length(np.array(order)), {"order": [node + 1 for node in order]}
 
-    def _undecided(self, anchor: int) -> list[int]:
-        """The arcs with an end that may come on either side of `anchor`."""
-        unrelated = self._unrelated[anchor]
-        arcs: list[int] = np.flatnonzero(unrelated[self._tails] | unrelated[self._heads]).tolist()
-        return arcs
+    def _loose_pairs(self, anchor: int) -> Integers:
+        """The pairs of nodes that an arc joins, and that may come on either side of `anchor`."""
+        pairs: Integers = self._pairs[self._unrelated[anchor][self._pairs].all(axis=1)]
+        return pairs
 
 
 def _anchors(graph: Graph) -> list[int]:
