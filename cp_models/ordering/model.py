@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -15,11 +16,11 @@ from solver_core.ordering.graph import Graph, Integers, Order
 class CircuitModel:
     """One Boolean for each arc, a circuit through them, and the cost of the chosen ones.
 
-    The cost lies from `low` to `high`. A method that gives up leaves the model unfinished, so
-    `give_up` must be the `exhausted` of the budget that would solve it.
+    `costs`, if given, are the least and the greatest. A method that gives up leaves the model
+    unfinished, so `give_up` must be the `exhausted` of the budget that would solve it.
     """
 
-    def __init__(self, graph: Graph, low: int, high: int) -> None:
+    def __init__(self, graph: Graph, *costs: int) -> None:
         self.model = cp_model.CpModel()
         self._graph, self._anchors = graph, _anchors(graph)
         self._unrelated = ~(graph.before | graph.before.T | np.eye(graph.size, dtype=bool))
@@ -29,13 +30,17 @@ class CircuitModel:
             (tail, head, self.model.new_bool_var(""))
             for tail, head in zip(self._tails.tolist(), self._heads.tolist(), strict=True)
         ]
+        # For each variable after the arcs, in order: its value, given each node's position.
+        self._meanings: list[Callable[[Integers], int]] = []
         self._used = [used for _, _, used in self._arcs]
         # A circuit ignores a node without arcs; a loop that is never taken makes it count.
-        loops = [(node, node, False) for node in range(graph.size)]
-        self.model.add_circuit([*self._arcs, (graph.size - 1, 0, True), *loops])
+        true = self.model.new_constant(1)
+        self._meanings.append(lambda _: 1)
+        loops = [(node, node, ~true) for node in range(graph.size)]
+        self.model.add_circuit([*self._arcs, (graph.size - 1, 0, true), *loops])
         length = cp_model.LinearExpr.weighted_sum(self._used, graph.cost[graph.arcs].tolist())
         self.model.minimize(length)
-        self.model.proto.objective.domain.extend([low, high])
+        self.model.proto.objective.domain.extend(costs)
 
     def add_cuts(self, tails: Relation, heads: Relation, demands: Integers) -> None:
         """Cut k demands so many arcs from the nodes tails[k] to the nodes heads[k]."""
@@ -53,12 +58,14 @@ class CircuitModel:
             self.add_positions(give_up)
 
     def add_hint(self, order: Order) -> None:
-        """Start CP-SAT from this solution. The other variables follow from the arcs."""
-        following = np.full(len(order), -1)
-        following[order[:-1]] = order[1:]
+        """Start CP-SAT from this solution. It takes a hint at once only if that is complete."""
+        at = order.argsort()
+        values = (at[self._heads] - at[self._tails] == 1).astype(int).tolist()
+        values += [int(value(at)) for value in self._meanings]
+        self.model.clear_hints()
         hint = self.model.proto.solution_hint
-        hint.vars.extend(range(len(self._arcs)))
-        hint.values.extend((following[self._tails] == self._heads).astype(int).tolist())
+        hint.vars.extend(range(len(values)))
+        hint.values.extend(values)
 
     def add_positions(self, give_up: Callable[[], bool]) -> None:
         """Precedences by a position for each node, within its window."""
@@ -69,6 +76,7 @@ class CircuitModel:
             self.model.new_int_var(low, high, "")
             for low, high in zip(earliest.tolist(), latest.tolist(), strict=True)
         ]
+        self._meanings += map(itemgetter, range(len(position)))
         for tail, head, used in self._arcs:
             if give_up():
                 return
@@ -83,17 +91,21 @@ class CircuitModel:
 
         @cache
         def after(anchor: int, node: int) -> cp_model.LiteralT:
-            return model.new_bool_var("") if anchor < node else ~after(node, anchor)
+            if anchor > node:
+                return ~after(node, anchor)
+            self._meanings.append(lambda at: at[anchor] < at[node])
+            return model.new_bool_var("")
 
         @cache
         def adjacent(one: int, two: int) -> cp_model.LiteralT:
             """One literal for both directions halves the clauses, and tightens their LP."""
             ways = [arc[way] for way in ((one, two), (two, one)) if way in arc]
-            if len(ways) == 2:
-                ways.append(~model.new_bool_var(""))
-                model.add_exactly_one(ways)
-                return ~ways[-1]
-            return ways[0]
+            if len(ways) == 1:
+                return ways[0]
+            self._meanings.append(lambda at: abs(at[one] - at[two]) == 1)
+            either = model.new_bool_var("")
+            model.add_exactly_one([*ways, ~either])
+            return either
 
         for anchor in self._anchors:
             if give_up():

@@ -65,5 +65,11 @@ class StrongParams(ModelParams):
 
 @dataclass(frozen=True)
 class PureParams(EncodingParams):
-    hint: bool = tunable(True, "Start from an order that CP-SAT finds for the precedences alone")
-    portfolio: bool = tunable(True, "On few threads, interleave two searches and CP-SAT's LNS")
+    """One LP search, and if that goes badly, CP-SAT's portfolio from its best solution."""
+
+    portfolio: bool = tunable(True, "Hand over to two searches and CP-SAT's LNS, interleaved")
+    patience: float = tunable(3.0, "Seconds after which a search with a wide gap hands over")
+    wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")
+    first_seconds: float = tunable(8.0, "After this it hands over in any case")
+    first_share: float = tunable(0.8, "Or after this share of the time limit", most=1)
+    lns_seconds: float = tunable(8.0, "Of CP-SAT's LNS alone, if the search found no solution")

@@ -19,7 +19,6 @@ from problems.result import Result, Solution, optimal, unsupported
 from solver_core.ordering.graph import Graph, Order, incumbent
 
 _BYTES_PER_ARC = 5000  # about what CP-SAT needs to load one
-_FULL_PORTFOLIO = 8  # workers, from which CP-SAT runs its searches and its LNS side by side
 _PARAMETERS: dict[str, Any] = {
     "linearization_level": 2,  # brings the circuit's cuts
     "search_branching": "LP_SEARCH",
@@ -27,13 +26,23 @@ _PARAMETERS: dict[str, Any] = {
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
 }
-# The first search proves instances with a tight LP, and the second those with many ties.
+# The first of these is that search. The second has a light LP, and proves instances with many ties.
+_SEARCHES = ["reduced_costs", "default_lp", "pseudo_costs", "quick_restart", "max_lp", "core"]
+_SEARCHING = 0.75  # of many workers; the others run LNS
 _PORTFOLIO: dict[str, Any] = {
-    "subsolvers": ["reduced_costs", "default_lp"],
-    "num_full_subsolvers": 2,
     "use_feasibility_jump": False,  # neither of these two knows circuits
     "use_feasibility_pump": False,
 }
+_LNS = (
+    _PARAMETERS
+    | _PORTFOLIO
+    | {
+        "use_lns_only": True,
+        "interleave_search": True,
+        "linearization_level": 1,
+        "search_branching": "AUTOMATIC_SEARCH",
+    }
+)
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:
@@ -45,15 +54,43 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     graph = Graph.of(instance)
     if int(graph.arcs.sum()) * _BYTES_PER_ARC > budget.memory_mb << 20:
         return unsupported(f"a model of {graph.size} nodes does not fit in {budget.memory_mb} MB")
-    first = _any_order(graph, budget) if params.hint else None
-    circuit = CircuitModel(graph, 0, int(graph.cost.max(axis=1).sum()))
+    progress, threads = budget.progress, budget.threads
+    circuit = CircuitModel(graph)
     circuit.add_precedences(params.order_literals, params.most_clauses, budget.exhausted)
-    if first is not None:
-        circuit.add_hint(first)
-    defaults = _PARAMETERS
-    if params.portfolio:
-        defaults = defaults | _PORTFOLIO | {"interleave_search": budget.threads == 1}
-    ending = solve_model(circuit.model, budget, circuit.decode, defaults)
+    portfolio = _PARAMETERS | _PORTFOLIO | {"subsolvers": _SEARCHES[: max(2, threads)]}
+    portfolio["num_full_subsolvers"] = max(2, int(_SEARCHING * threads))
+    first = _PARAMETERS if threads == 1 else portfolio
+    trial = budget.slice(min(params.first_seconds, params.first_share * budget.remaining()))
+    patience = trial.slice(params.patience)
+
+    def going_badly() -> bool:
+        """More threads have run the portfolio from the start, and only need a solution."""
+        if progress.objective is None:
+            return patience.exhausted()
+        wide = progress.objective - (progress.bound or 0) > params.wide * progress.objective
+        return threads == 1 and (patience if wide else trial).exhausted()
+
+    ending = solve_model(
+        circuit.model,
+        budget,
+        circuit.decode,
+        first,
+        abandon=lambda: params.portfolio and going_badly(),
+    )
+    if ending == "stopped" and params.portfolio and going_badly():
+        if progress.objective is None and (order := _any_order(graph, budget)) is not None:
+            graph.offer(order, progress, "cpsat")
+            circuit.add_hint(order)
+            solve_model(circuit.model, budget.slice(params.lns_seconds), circuit.decode, _LNS)
+        if progress.objective is not None:
+            circuit.add_hint(incumbent(progress)[1])
+        # One thread interleaves all parts. Two would leave the LNS none.
+        portfolio |= (
+            {"interleave_search": True}
+            if threads == 1
+            else {"num_full_subsolvers": max(1, threads // 2)}
+        )
+        ending = solve_model(circuit.model, budget, circuit.decode, portfolio)
     return budget.result("memory" if ending == "memory" else None)
 
 
@@ -71,8 +108,4 @@ def _any_order(graph: Graph, budget: Budget) -> Order | None:
         budget, time_limit=budget.remaining(), threads=1, parameters={}, progress=Progress()
     )
     solve_model(model, ranking, decode, {"cp_model_presolve": False}, abandon=budget.exhausted)
-    if ranking.progress.solution is None:
-        return None
-    order = incumbent(ranking.progress)[1]
-    graph.offer(order, budget.progress, "cpsat")
-    return order
+    return None if ranking.progress.solution is None else incumbent(ranking.progress)[1]

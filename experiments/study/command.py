@@ -41,9 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _measure(wanted: list[list[str]], out: Path) -> None:
     suites = dict.fromkeys(words[0] for words in wanted if words[0] != "benchmark")
     for suite in suites:  # a missing data set should show now, not in an hour
-        run_experiment(suite, out / suite, dry_run=True)
+        run_experiment(suite, out / suite, oversubscribe=True, dry_run=True)
     for suite in suites:
-        run_experiment(suite, out / suite, console=Console(stderr=True))
+        # Only a suite whose single runs have more threads than there are cores oversubscribes.
+        run_experiment(suite, out / suite, oversubscribe=True, console=Console(stderr=True))
     for kind, name, *_ in wanted:
         if kind == "benchmark" and not (table := _benchmark_file(out, name)).exists():
             print(f"Benchmark {name}", file=sys.stderr)

@@ -110,7 +110,7 @@ def test_a_stop_just_ahead_of_the_time_limit_is_not_blamed_on_the_parameters(mon
         return real(*arguments) if len(attempts) > 1 else "stopped"
 
     monkeypatch.setattr(strong, "search", search)
-    limits = {"options": {"cuts": False}, "parameters": {"symmetry_level": 1}}
+    limits = {"options": {"cuts": False, "first_seconds": 0.5}, "parameters": {"symmetry_level": 1}}
     assert solved("cpsat", awkward(4, 14, "spread", 0.1), **limits).status == "optimal"
     assert len(attempts) > 1
 

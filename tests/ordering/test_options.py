@@ -45,7 +45,12 @@ PARTS = {
     "attempts": (auto, "search"),
     "lns": (Neighbourhoods, "_rejoin"),
 }
-EAGER_CPSAT = {"cpsat_near": 1, "cpsat_first_seconds": 0.001, "cpsat_node_seconds": 0}
+EAGER_CPSAT = {
+    "cpsat_lone_delay": 0,
+    "cpsat_near": 1,
+    "cpsat_first_seconds": 0.001,
+    "cpsat_node_seconds": 0,
+}
 
 # solver, options, the parts that must run, and those that must not
 PATHS = [
@@ -80,8 +85,13 @@ PATHS = [
     ("auto", SLOW_DP | {"pricing_most_nodes": 5} | EAGER_CPSAT, ["layered"], ["glop", "attempts"]),
     ("auto", ALONE | {"layered": False, "cuts": False} | EAGER_CPSAT, ["attempts"], ["glop"]),
     ("auto", SLOW_DP | EAGER_CPSAT | {"cpsat": False}, ["layered"], ["attempts"]),
-    ("cpsat", {"cuts": False, "lns_fewest_nodes": 3}, ["lns"], ["glop"]),
-    ("cpsat", {"cuts": False, "lns_fewest_nodes": 3, "lns": False}, [], ["lns"]),
+    (
+        "cpsat",
+        {"cuts": False, "lns_fewest_nodes": 3, "lns": True, "annealing": False},
+        ["lns"],
+        ["glop", "annealing"],
+    ),
+    ("cpsat", {"cuts": False, "lns_fewest_nodes": 3}, ["annealing"], ["lns"]),
     ("cpsat", {"arc_fixing": False, "order_literals": False}, ["glop"], []),
     (
         "cpsat",

@@ -62,7 +62,8 @@ class _Models:
         if self._pricing:  # it fades more slowly than the volume algorithm, whose bound is weaker
             return pricing.share / (1 + seconds / pricing.fade_seconds / 2)
         # An attempt cannot be paused, so it waits until the others have had as long.
-        if progress.elapsed() < self._first_seconds:
+        lone_delay = self._params.lone_delay * (self._run.budget.threads == 1)
+        if progress.elapsed() < max(self._first_seconds, lone_delay):
             return 0.0
         objective = progress.objective or 0
         near = objective - self._run.prices.best.value <= self._params.near * objective

@@ -10,6 +10,7 @@ from solver_core.params import tunable
 @dataclass(frozen=True)
 class AttemptParams(ModelParams):
     enabled: bool = tunable(True, "Give CP-SAT ever longer attempts")
+    lone_delay: float = tunable(30.0, "Seconds before it may take any of a single thread's time")
     near: float = tunable(0.01, "Gap within which it runs: there, ties defeat the DP")
     share: float = tunable(0.7, "Its share then", 1e-6)
     arcs_per_node: int = tunable(30, "In a model, where that gives more than first_arcs")
