@@ -62,7 +62,7 @@ class CircuitModel:
         at = order.argsort()
         values = (at[self._heads] - at[self._tails] == 1).astype(int).tolist()
         values += [int(value(at)) for value in self._meanings]
-        self.model.clear_hints()
+        self.model.proto.clear_solution_hint()
         hint = self.model.proto.solution_hint
         hint.vars.extend(range(len(values)))
         hint.values.extend(values)
