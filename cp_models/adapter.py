@@ -12,13 +12,14 @@ from cp_models.objective import Objective
 from cp_models.parameters import configured_solver, searchable
 from problems.budget import Budget
 from problems.errors import InputError
-from problems.result import Solution
+from problems.result import Result, Solution
 
 # The value of every variable, by its `index`, to the objective and the solution.
 Decoder: TypeAlias = Callable[[list[int]], tuple[int, Solution]]
 Ending: TypeAlias = Literal["optimal", "infeasible", "stopped", "memory"]
 
 _WATCH_SECONDS = 0.02
+_EARLY_SECONDS, _EARLY_SHARE = 1.0, 0.5  # of the time so far; CP-SAT stops less early than both
 _MEMORY_SHARE = 0.9  # of the limit: CP-SAT goes on growing until it notices the stop
 
 
@@ -74,6 +75,19 @@ def solve_model(
         if progress.closed:
             return "optimal"
     return "memory" if out_of_memory else "stopped"
+
+
+def outcome(ending: Ending, budget: Budget) -> Result:
+    """The result of a run whose last call of CP-SAT had this ending, other than "infeasible"."""
+    if ending == "stopped" and ended_by_parameters(budget):
+        return budget.result("finished", "a limit among the CP-SAT parameters ended the search")
+    return budget.result("memory" if ending == "memory" else None)
+
+
+def ended_by_parameters(budget: Budget) -> bool:
+    """CP-SAT often stops a little ahead of its time limit, so only a much earlier end counts."""
+    early = budget.remaining() > max(_EARLY_SECONDS, budget.progress.elapsed() * _EARLY_SHARE)
+    return bool(budget.parameters) and early and not budget.exhausted()
 
 
 def check_parameters(parameters: Mapping[str, Any], threads: int = 1) -> None:

@@ -118,3 +118,12 @@ def test_the_memory_watch_counts_only_what_the_solve_adds():
     assert api.solve(instance, "cpsat-textbook", memory_limit_mb=300, **limits).stopped != "memory"
     assert solve(instance, Budget(memory_mb=300, **limits)).stopped != "memory"
     assert solve(instance, Budget(60, memory_mb=300, held_mb=0)).stopped == "memory"
+
+
+@pytest.mark.parametrize("solver", ["cpsat-textbook", "cpsat-pure"])
+def test_a_stop_that_the_user_asked_for_is_no_timeout(solver):
+    instance = get_problem("ordering").generate(1, nodes=25, density=0.05)
+    budget = Budget(parameters={"stop_after_first_solution": True})
+    result = load_solver("ordering", solver)(instance, budget)
+    assert (result.status, result.stopped) == ("feasible", "finished")
+    assert "CP-SAT parameters" in result.reason

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from cp_models.adapter import Ending
+from cp_models.adapter import Ending, outcome
 from problems.budget import Budget
 from problems.escape.instance import Terrain
 from problems.escape.obstacles import no_escape
@@ -62,4 +62,4 @@ def too_large(terrain: Terrain, budget: Budget) -> Result | None:
 def conclude(ending: Ending, terrain: Terrain, budget: Budget) -> Result:
     if ending == "infeasible":
         return no_escape(terrain).credited("cpsat")
-    return budget.result("memory" if ending == "memory" else None)
+    return outcome(ending, budget)

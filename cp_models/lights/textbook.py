@@ -2,7 +2,7 @@
 
 from ortools.sat.python import cp_model
 
-from cp_models.adapter import solve_model
+from cp_models.adapter import outcome, solve_model
 from problems.budget import Budget
 from problems.lights.instance import Puzzle
 from problems.lights.wires import as_wiring, count_places
@@ -38,4 +38,4 @@ def solve(puzzle: Puzzle, budget: Budget) -> Result:
     ending = solve_model(model, budget, decode)
     if ending == "infeasible":
         return infeasible("CP-SAT proved that no set of presses reaches the target", by="cpsat")
-    return budget.result("memory" if ending == "memory" else None)
+    return outcome(ending, budget)

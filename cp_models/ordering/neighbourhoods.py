@@ -1,11 +1,13 @@
 """Large neighbourhood search: free some arcs of the incumbent, and let CP-SAT rejoin the pieces."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cp_models.adapter import solve_model
 from cp_models.ordering.model import CircuitModel
 from cp_models.ordering.params import LnsParams
-from problems.budget import Budget
+from problems.budget import Budget, Progress
 from problems.ordering.precedence import transitive
 from solver_core.ordering.bounds.prices import Prices, cheapest, price
 from solver_core.ordering.closure import usable_arcs
@@ -87,7 +89,7 @@ class Neighbourhoods:
         pieces = pieces.keeping(prices.arcs_below(current) & promising)
 
         seconds = min(self._params.seconds, budget.remaining())
-        local = Budget(seconds, seed=budget.seed, memory_mb=budget.memory_mb, cpsat=budget.cpsat)
+        local = replace(budget, time_limit=seconds, threads=1, progress=Progress())
         circuit = CircuitModel(pieces, prices.bound, current - 1)
         circuit.add_order_literals(local.exhausted)
         ending = solve_model(

@@ -71,5 +71,5 @@ class PureParams(EncodingParams):
     patience: float = tunable(3.0, "Seconds after which a search with a wide gap hands over")
     wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")
     first_seconds: float = tunable(8.0, "After this it hands over in any case")
-    first_share: float = tunable(0.8, "Or after this share of the time limit", most=1)
+    first_share: float = tunable(0.8, "Or this share of the limit, once past the patience", most=1)
     lns_seconds: float = tunable(8.0, "Of CP-SAT's LNS alone, if the search found no solution")

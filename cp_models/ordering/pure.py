@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from ortools.sat.python import cp_model
 
-from cp_models.adapter import solve_model
+from cp_models.adapter import outcome, solve_model
 from cp_models.ordering.model import CircuitModel
 from cp_models.ordering.params import PureParams
 from problems.budget import Budget, Progress
@@ -61,14 +61,15 @@ def solve(instance: Ordering, budget: Budget) -> Result:
     portfolio["num_full_subsolvers"] = max(2, int(_SEARCHING * threads))
     first = _PARAMETERS if threads == 1 else portfolio
     trial = budget.slice(min(params.first_seconds, params.first_share * budget.remaining()))
-    patience = trial.slice(params.patience)
+    patience = budget.slice(params.patience)
 
     def going_badly() -> bool:
-        """More threads have run the portfolio from the start, and only need a solution."""
+        """Three threads or more have run the LNS from the start, and only need a solution."""
         if progress.objective is None:
-            return patience.exhausted()
-        wide = progress.objective - (progress.bound or 0) > params.wide * progress.objective
-        return threads == 1 and (patience if wide else trial).exhausted()
+            return patience.exhausted() or trial.exhausted()
+        if progress.objective - (progress.bound or 0) > params.wide * progress.objective:
+            return threads <= 2 and patience.exhausted()
+        return threads == 1 and patience.exhausted() and trial.exhausted()
 
     ending = solve_model(
         circuit.model,
@@ -91,7 +92,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
             else {"num_full_subsolvers": max(1, threads // 2)}
         )
         ending = solve_model(circuit.model, budget, circuit.decode, portfolio)
-    return budget.result("memory" if ending == "memory" else None)
+    return outcome(ending, budget)
 
 
 def _any_order(graph: Graph, budget: Budget) -> Order | None:

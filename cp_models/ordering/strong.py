@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from cp_models.adapter import Ending, solve_model
+from cp_models.adapter import Ending, ended_by_parameters, outcome, solve_model
 from cp_models.ordering.model import CircuitModel
 from cp_models.ordering.neighbourhoods import Neighbourhoods
 from cp_models.ordering.params import ModelParams, StrongParams
@@ -65,11 +65,8 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         phase = budget.slice(seconds)
         while (ending := search(graph, prices, phase, most_arcs, params)) == "infeasible":
             most_arcs *= 2
-        if ending == "memory":
-            return budget.result("memory")
-        # CP-SAT often stops a little ahead of its time limit, so only a much earlier end counts.
-        if budget.parameters and not phase.exhausted() and phase.remaining() > max(1, seconds / 2):
-            return budget.result(reason="a limit among the CP-SAT parameters ended the search")
+        if ending == "memory" or ended_by_parameters(phase):
+            return outcome(ending, phase)
     return budget.result()
 
 

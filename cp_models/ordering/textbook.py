@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ortools.sat.python import cp_model
 
-from cp_models.adapter import solve_model
+from cp_models.adapter import outcome, solve_model
 from problems.budget import Budget
 from problems.ordering.instance import BEFORE, Ordering
 from problems.ordering.precedence import contradiction
@@ -60,8 +60,9 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         return cost, {"order": [node + 1 for node in order]}
 
     lateness = max(0.0, _LATENESS * (budget.progress.elapsed() - started) - _TOLERATED_SECONDS)
-    ending = solve_model(model, budget.slice(budget.remaining() - lateness), decode)
+    budget = budget.slice(budget.remaining() - lateness)
+    ending = solve_model(model, budget, decode)
     if ending == "infeasible":
         proof = contradiction(instance) or infeasible("CP-SAT found that no order exists")
         return proof.credited("cpsat")
-    return budget.result("memory" if ending == "memory" else None)
+    return outcome(ending, budget)

@@ -53,7 +53,7 @@ def solve_as_ordering(
         relay.offer(result.objective, result.solution, found_by)
     if result.bound is not None:
         relay.prove(result.bound, closed_by)
-    stopped = "memory" if result.stopped == "finished" else result.stopped
+    stopped = "memory" if result.proved else result.stopped  # proved, but too long to route
     return budget.result(stopped, result.reason, **details)
 
 
