@@ -38,12 +38,10 @@ _SOLVERS = {
     "compiled": _Entry(
         "dp_baseline.{}.compiled",
         "handwritten",
-        "The tuned algorithms, compiled by Numba",
+        "Any handwritten algorithm that helps, compiled: DP, branch and cut, local search",
         (_COMPILED_PARAMS,),
     ),
-    "cpsat-textbook": _Entry(
-        "cp_models.{}.textbook", "CP-SAT", "The direct model, with default parameters"
-    ),
+    "cpsat-textbook": _Entry("cp_models.{}.textbook", "CP-SAT", "The direct model, untuned"),
     "cpsat-pure": _Entry(
         "cp_models.{}.pure",
         "CP-SAT",
@@ -53,7 +51,7 @@ _SOLVERS = {
     "cpsat": _Entry(
         "cp_models.{}.strong",
         "CP-SAT",
-        "The strengthened and tuned model",
+        "CP-SAT after handwritten bounds, search or elimination, which may finish first",
         ("cp_models.{}.params:StrongParams",),
     ),
     "auto": _Entry(

@@ -207,3 +207,17 @@ def test_lines_of_a_users_solver_are_stored(tmp_path, monkeypatch):
     api.run("suite.toml", "out")
     Path("own.py").unlink()
     assert cells(write_report("out"), "lines") == [("4",)]
+
+
+def test_change_of_winner_names_what_its_instances_lack(report):
+    written = report(sweep(CROSSING, densities=(0,), copies=5))
+    assert cells(written, "changes") == [
+        ("compiled up to size 14, cpsat from 16, where density is 0",)
+    ]
+
+
+def test_solutions_from_neighbourhoods_are_cpsats(report):
+    details = {"cpsat_calls": 1, "found_by": "cpsat-lns"}
+    records = [stopped("cpsat", i, value=100, details=details) for i in range(6)]
+    written = report(records + [stopped("compiled", i, value=110 + i) for i in range(6)])
+    assert "CP-SAT found 6 of cpsat's 6" in written.document.sections[0].findings[-1]

@@ -1,7 +1,9 @@
 """Each solver's rung, description and lines of code, to be stored with an experiment."""
 
 import ast
+import json
 import tokenize
+from dataclasses import replace
 from functools import cache
 from io import BytesIO
 
@@ -19,8 +21,11 @@ def describe_solvers(suite: Suite) -> Profiles:
     found: Profiles = {}
     for group in suite.groups:
         for solver in group.solvers:
-            found.setdefault(group.problem, {})[solver.label] = profile(
-                group.problem, solver.program
+            plain = profile(group.problem, solver.program)
+            settings = {**solver.options, **solver.parameters}
+            changed = "".join(f"; {name} = {json.dumps(value)}" for name, value in settings.items())
+            found.setdefault(group.problem, {})[solver.label] = replace(
+                plain, description=plain.description + changed
             )
     return found
 

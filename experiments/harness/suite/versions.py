@@ -22,6 +22,8 @@ from experiments.solving.registry import module_name
 from problems.errors import InputError
 
 _NOT_CODE = ("", ".log", ".txt", ".out", ".csv", ".json", ".jsonl")  # a program may write these
+# The API, and the CP-SAT adapter: limits and bookkeeping, which the other side has in `problems/`.
+_PLUMBING = ("experiments.api", "cp_models.adapter")
 _REMEMBER_BYTES = 1 << 20  # a larger file is read again only if its size or date changes
 _PARSING = threading.Lock()  # ast.parse can raise SystemError if two threads are in it
 
@@ -51,10 +53,10 @@ def own_source(problem: str, program: Program) -> list[Path]:
 
 
 def _is_given(name: str, spec: ModuleSpec) -> bool:
-    """The problems, the API, and our packages' `__init__`, which only offer entry points."""
+    """The problems, the plumbing, and our packages' `__init__`, which only offer entry points."""
     package = name.partition(".")[0]
     is_entry = package in PACKAGES and spec.submodule_search_locations is not None
-    return is_entry or package == "problems" or name == "experiments.api"
+    return is_entry or package == "problems" or name in _PLUMBING
 
 
 def _command_parts(program: Program) -> dict[str, str]:

@@ -56,4 +56,7 @@ def key_table(groups: Sequence[Group], profiles: Profiles) -> Table:
 def _winner(answer: Answer) -> str:
     if answer.ahead == NONE:
         return answer.verdict
+    if answer.verdict == "depends":  # the factor is then no more than an average
+        proofs = f", {answer.prover} proves more" if answer.prover else ""
+        return f"depends; {answer.ahead} is faster on average{proofs}"
     return _WINNER.get(answer.verdict, answer.verdict + "; {} ahead").format(answer.ahead)

@@ -53,21 +53,20 @@ def _print_answers(console: Console, answers: Sequence[Answer], room: int) -> No
         shown = shown[:-1]
     console.print(grid)
     notes = [f"Rows left out: {len(answers) - len(shown):,}."] if len(shown) < len(answers) else []
+    pairs = (f"{a.solvers} ({a.rung.partition(',')[0]})" for a in shown if a.rung != NONE)
+    if key := ", ".join(dict.fromkeys(pairs)):
+        notes.append(f"Solvers: {key}.")
     for answer in shown:
         on_rung = answer.rung != NONE
         if facts := "; ".join(filter(None, [answer.changes, answer.remark])):
             notes.append(
                 f"{answer.problem}, {answer.rung if on_rung else answer.solvers}: {facts}."
             )
-    pairs = (f"{a.solvers} ({a.rung.partition(',')[0]})" for a in shown if a.rung != NONE)
-    if key := ", ".join(dict.fromkeys(pairs)):
-        notes.append(f"Solvers: {key}.")
     for line in _fitted(console, notes, "", left):
         console.print(line, soft_wrap=True)
 
 
 def _brief(answers: Sequence[Answer], with_intervals: bool) -> Table:
-    order = "hand:CP-SAT" if any(a.rung != NONE for a in answers) else "in order"
     columns = {
         "Problem": [a.problem for a in answers],
         "Rung": [a.solvers.replace(" : ", ":") if a.rung == NONE else a.rung for a in answers],
@@ -75,8 +74,9 @@ def _brief(answers: Sequence[Answer], with_intervals: bool) -> Table:
         "Verdict": [a.verdict for a in answers],
         "Factor": [a.factor for a in answers],
         **({"95% interval": [a.interval for a in answers]} if with_intervals else {}),
-        "Proofs by\nCP-SAT": [a.ended for a in answers],
-        f"Code lines\n{order}": [a.lines.replace(" ", "") for a in answers],
+        "Proved": [a.proved.partition(" of")[0].replace(" ", "") for a in answers],
+        "Ended by\nCP-SAT": [a.ended for a in answers],
+        "Code lines": [a.lines.replace(" ", "") for a in answers],
     }
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table("", "", list(columns), rows, frozenset(range(4)))

@@ -9,6 +9,7 @@ from experiments.harness.storage.profiles import Profiles
 from experiments.reports.findings import crediting
 from experiments.reports.findings.courses import turning_points
 from experiments.reports.findings.wording import NONE, factor, interval, listed, number, verdict
+from experiments.reports.judging.frame import FEATURE
 from experiments.reports.measures.contests import Contest
 from experiments.reports.measures.credit import credit_of
 from experiments.reports.measures.duels import Duel, difference, duel
@@ -16,6 +17,7 @@ from experiments.reports.measures.groups import CP_SAT, HANDWRITTEN, Group
 
 FULL_PORTFOLIO = 8  # the workers for which CP-SAT is built
 _MOST_IN_A_TITLE = 4
+_MOST_CHANGES = 2  # of winner, in one row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,7 @@ class Answer:
     interval: str = NONE
     proved: str
     changes: str = ""  # where the winner changes
+    prover: str = ""  # the other solver, if it has more proofs than the one ahead
     ended: str  # how many of the proofs CP-SAT ended
     remark: str  # what did the work instead
     lines: str
@@ -99,14 +102,17 @@ def _answer(contest: Contest, profiles: Profiles, names_threads: bool) -> Answer
     if not result.any_proof:
         return _by_solutions(row, group, result)
     changes = list(_changes(contest, result))
-    more = f", and {len(changes) - 1} more" if len(changes) > 1 else ""
+    if len(changes) > _MOST_CHANGES:
+        changes[_MOST_CHANGES:] = [f"and {len(changes) - _MOST_CHANGES} more"]
+    ahead, behind = (np.nansum(group.solved[name]) for name in (result.baseline, result.solver))
     return replace(
         row,
         ahead=crediting.doer(result.baseline, result),
         verdict="depends" if changes else "wins" if result.decided else verdict(result),
         factor=factor(result),
         interval=interval(result.ratio),
-        changes=changes[0] + more if changes else "",
+        changes="; ".join(changes),
+        prover=result.solver if behind > ahead else "",
     )
 
 
@@ -128,13 +134,20 @@ def _changes(contest: Contest, overall: Duel) -> Iterator[str]:
             axis, held, before, after = turn
             yield (
                 f"{_winner(before.duel)} up to {axis} {number(before.last)}, "
-                f"{_winner(after.duel)} from {number(after.first)}{held}"
+                f"{_winner(after.duel)} from {number(after.first)}{held or _lacking(group)}"
             )
             continue
         result = duel(group, overall.solver, overall.baseline).leader_as_baseline()
         if result.decided and result.baseline != overall.baseline:
             upsets.append(f"{_winner(result)} wins {group.name}")
     yield from upsets
+
+
+def _lacking(group: Group) -> str:
+    """Words for a feature that is 0 throughout, such as the precedences: a special case."""
+    features = group.runs.filter(like=FEATURE)
+    zero = [name.removeprefix(FEATURE) for name in features.columns[(features == 0).all()]]
+    return f", where {zero[0]} is 0" if zero else ""
 
 
 def _winner(result: Duel) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 
 from experiments.reports.measures.groups import CLOSED_BY, FOUND_BY, Group, Mask
 
-_CPSAT, _NOT_KNOWN = "cpsat", ""
+_CPSAT = {"cpsat", "cpsat-lns"}  # the second is CP-SAT in a neighbourhood that we chose
+_NOT_KNOWN = ""
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Tally:
 
     @property
     def cpsat(self) -> float:
-        return self.parts.get(_CPSAT, 0.0)
+        return sum(self.parts.get(part, 0.0) for part in _CPSAT)
 
     @property
     def unknown(self) -> float:
@@ -30,7 +31,7 @@ class Tally:
     @property
     def others(self) -> list[str]:
         """The parts besides CP-SAT, the busiest first."""
-        names = sorted(self.parts.keys() - {_CPSAT, _NOT_KNOWN})
+        names = sorted(self.parts.keys() - {*_CPSAT, _NOT_KNOWN})
         return sorted(names, key=lambda name: -self.parts[name])
 
     @property
