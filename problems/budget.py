@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
@@ -15,13 +15,19 @@ DEFAULT_MEMORY_MB = 4096
 
 # Called on every improvement, from any thread. The solution is None when only the bound moved.
 Listener: TypeAlias = Callable[[TracePoint, Solution | None], None]
+# From a cutoff, at most the bound that it came with, to the text of a certificate's proof.
+Evidence: TypeAlias = Callable[[int], Iterable[str]]
 
 
 class Progress:
-    """The clock, incumbent, bound and trace of a run, shared by all its threads."""
+    """The clock, incumbent, bound and trace of a run, shared by all its threads.
 
-    def __init__(self, listener: Listener | None = None) -> None:
-        self.listener = listener
+    While `certifying`, a bound counts only with its evidence.
+    """
+
+    def __init__(self, listener: Listener | None = None, certifying: bool = False) -> None:
+        self.listener, self.certifying = listener, certifying
+        self.evidence: Evidence | None = None  # for the bound
         self.objective: int | None = None
         self.solution: Solution | None = None
         self.bound: int | None = None
@@ -59,10 +65,13 @@ class Progress:
                 self.solution, self.objective, self.found_by = solution, int(objective), by
                 self._record(solution)
 
-    def prove(self, bound: int, by: str | None = None) -> None:
+    def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
         """Note that no solution costs less than `bound`. Repeating a bound earns `by` no credit."""
+        if self.certifying and evidence is None:
+            return
         with self._lock:
             if self.bound is None or bound > self.bound:
+                self.evidence = evidence if self.certifying else None
                 self.bound, self.proved_by = int(bound), by
                 self._record(None)
 

@@ -20,6 +20,7 @@ _PARTS = {
     "write": "writer of instance files",
     "generate": "generator",
     "cases": "cases for crosschecks",
+    "certificates": "certificates of optimality",
     "read_solution": "plain-text form of solutions; give the solution as a JSON object",
 }
 
@@ -65,6 +66,7 @@ class Problem(Generic[Instance]):
     read_solution: Callable[[Instance, list[Line]], Claim] = _absent  # from plain text
     check_certificate: Callable[[Instance, Solution], None] | None = None
     is_certificate: Callable[[Solution], bool] = lambda _: False  # for a bare JSON object
+    certificates: str = ""  # the module with the functions of `certificates.writing.Terms`
     remarks: Callable[[Result], Iterable[str]] = lambda _: ()  # for `cpdp solve` to add
 
     # Experiments and crosschecks

@@ -44,6 +44,7 @@ PROBLEM = Problem(
     generate=generate,
     features=features,
     cases=f"{__name__}.cases",
+    certificates=f"{__name__}.certificates",
     instance_types=(Ordering,),
     suffix=".sop",
     known_key=known_key,

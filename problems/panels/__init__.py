@@ -37,6 +37,7 @@ PROBLEM = Problem(
     generate=generate,
     features=features,
     cases=f"{__name__}.cases",
+    certificates=f"{__name__}.certificates",
     instance_types=(Plant,),
     judge_arguments=("h", "grid", "panels", "seqs"),
 )

@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from problems.budget import Budget, Progress
+from problems.budget import Budget, Evidence, Progress
+from problems.certificates.steps import exhaustive
 from problems.ordering.instance import BEFORE, Ordering
 from problems.panels.instance import Plant
 from problems.panels.obstacles import cyclic_pairs, out_of_reach
@@ -52,7 +53,7 @@ def solve_as_ordering(
     if result.objective is not None and result.solution is not None:
         relay.offer(result.objective, result.solution, found_by)
     if result.bound is not None:
-        relay.prove(result.bound, closed_by)
+        relay.prove(result.bound, closed_by, exhaustive if result.proved else None)
     stopped = "memory" if result.proved else result.stopped  # proved, but too long to route
     return budget.result(stopped, result.reason, **details)
 
@@ -87,7 +88,7 @@ class _Relay(Progress):
     def __init__(self, budget: Budget, building: Building) -> None:
         self._outer, self._building = budget.progress, building
         self._longest_route = budget.memory_mb * 2**20 // (4 * _ROUTE_BYTES_PER_SECOND)
-        super().__init__()
+        super().__init__(certifying=self._outer.certifying)
 
     @property
     def interrupted(self) -> bool:
@@ -116,6 +117,6 @@ class _Relay(Progress):
                 route = self._building.route(order)
                 self._outer.offer(objective, {"order": order, "route": route}, by)
 
-    def prove(self, bound: int, by: str | None = None) -> None:
-        super().prove(bound, by)
-        self._outer.prove(bound, by)
+    def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
+        super().prove(bound, by, evidence)
+        self._outer.prove(bound, by, evidence)

@@ -1,0 +1,1 @@
+"""Proofs for ordering and panels that can be checked without a solver."""

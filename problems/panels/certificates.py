@@ -1,0 +1,31 @@
+"""A plant in the terms of certificates: the start, then the panels, then an end."""
+
+from typing import TYPE_CHECKING
+
+from problems.certificates import steps
+from problems.panels.instance import Plant
+from problems.panels.obstacles import cycle
+from problems.result import Result, Solution
+
+if TYPE_CHECKING:
+    from problems.certificates.verifier import Instance
+
+
+def nodes(plant: Plant) -> int:
+    return len(plant.panels) + 2
+
+
+def order(plant: Plant, solution: Solution) -> list[int]:
+    return [0, *map(int, solution["order"]), len(plant.panels) + 1]
+
+
+def obstacle(plant: Plant, result: Result) -> str:
+    if loop := cycle(plant):
+        return steps.about("cycle", loop)
+    return steps.about("unreachable", result.details["out_of_reach"][:1])
+
+
+def for_verifier(plant: Plant) -> "Instance":
+    from problems.certificates.verifier import from_plant
+
+    return from_plant(plant.h, plant.grid, plant.panels, plant.seqs)
