@@ -29,7 +29,7 @@ def table_or_opening(
     instance: Ordering, budget: Budget, params: DpParams
 ) -> Result | tuple[Graph, BestPrices]:
     """The dense DP's proof where its table fits, else the common opening."""
-    if params.dense.enabled and instance.size <= params.dense.most_nodes:
+    if params.dense.takes(instance.size, budget.progress.certifying):
         result = table.solve(instance, budget)
         if result.proved:
             return result

@@ -14,6 +14,16 @@ DENSE_NODES = 22  # the dense DP's table has 2**20 rows here
 class DenseParams(Params):
     enabled: bool = tunable(True, "Solve small instances by a full table, with no bounds")
     most_nodes: int = tunable(DENSE_NODES, "The table doubles with each node", most=DENSE_NODES)
+    most_certified: int = tunable(
+        19, "The same for a certificate, whose verifier must then search with no bounds"
+    )
+
+    def takes(self, nodes: int, certifying: bool) -> bool:
+        return (
+            self.enabled
+            and nodes <= self.most_nodes
+            and (not certifying or nodes <= self.most_certified)
+        )
 
 
 @dataclass(frozen=True)

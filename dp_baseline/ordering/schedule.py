@@ -94,4 +94,5 @@ def _branching(run: Run) -> list[Task]:
         return params.share / (1 + seconds / fade_seconds) ** 2
 
     steps = branching(graph, assignment, progress, run.memory(params.memory))
-    return [Task(steps, share, may_prove=not run.params.layered.enabled)]
+    # It logs no evidence, so for a certificate it only finds solutions.
+    return [Task(steps, share, may_prove=not (run.params.layered.enabled or progress.certifying))]

@@ -1,6 +1,7 @@
 """How every tuned ordering solver begins, so that none starts ahead of another."""
 
 from problems.budget import Budget
+from problems.certificates.steps import exhaustive
 from problems.ordering.instance import Ordering
 from problems.ordering.precedence import contradiction
 from problems.result import Result, optimal, unsupported
@@ -39,7 +40,7 @@ def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPri
     graph, progress = Graph.of(instance), budget.progress
     graph.offer(greedy_order(graph, graph.cost), progress, "greedy")
     if budget.exhausted():
-        progress.prove(0, "trivial")
+        progress.prove(0, "trivial", exhaustive)
         return budget.result()
     assignment = price(graph, budget.exhausted)
     assert assignment is not None  # the greedy solution is an assignment

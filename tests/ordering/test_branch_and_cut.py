@@ -79,7 +79,7 @@ def test_the_lp_agrees_with_scipy_through_every_change(seed, kind):
     lp = lp.with_cuts(lp.crossed[:0], lp.demands[:0], lp.slack_cuts())
     lp = solved(lp.closing((lp.flow > 0.4) & (lp.tails % 3 == 1))).without_closed_arcs()
     assert lp.objective == pytest.approx(by_scipy(lp), abs=1e-5)
-    assert lp.objective - 1e-5 <= lp.prove(10**9) < lp.objective + 1.1
+    assert lp.objective - 1e-5 <= lp.prove(10**9).bound < lp.objective + 1.1
 
 
 @pytest.mark.parametrize("damage", [Simplex.forget_inverse, lambda lp: lp.inverse.fill(np.nan)])
@@ -96,7 +96,7 @@ def test_no_duals_however_wild_give_a_false_bound_or_close_a_needed_arc(instance
     lp, most = whole_lp(graph), solutions[min(rank, len(solutions) - 1)][0]
     list(optimise(lp, NO_LIMIT))
     lp.duals[:] += error * np.random.default_rng(0).normal(size=len(lp.duals))
-    assert lp.prove(most) <= solutions[0][0]
+    assert lp.prove(most).bound <= solutions[0][0]
     node = Subproblem(lp, graph.before, graph.immediate, PARAMS)
     assert all(holds(node, order) for _, order in solutions[: rank + 1])
 

@@ -1,7 +1,7 @@
 """Precedence cuts at the pace of a search tree, whose nodes each have precedences of their own.
 
 These are the separator's cuts for one immediate pair. `before` is a closure and `after` its
-transpose. Only the two sides of each cut are kept.
+transpose.
 """
 
 import numpy as np
@@ -43,10 +43,11 @@ def maximum_flow(
 
 
 @step
-def widen(
-    before: Relation, after: Relation, sink: int, sets: Relation, tails: Relation, heads: Relation
-) -> None:
-    """The cut on leaving a side, with each source there and then each sink that it allows."""
+def widen(before: Relation, after: Relation, sink: int, sets: Relation, cut: Relation) -> None:
+    """The cut on leaving a side, with each source there and then each sink that it allows.
+
+    The rows of `cut` get its sources, tails, heads and sinks.
+    """
     size = len(before)
     for node in range(size):
         sets[_PASSABLE, node], sets[_SINKS, node] = True, not sets[_SIDE, node]
@@ -60,8 +61,10 @@ def widen(
             for node in range(size):
                 sets[_PASSABLE, node] &= not before[other, node]
     for node in range(size):
-        tails[node] = sets[_PASSABLE, node] & sets[_SIDE, node]
-        heads[node] = sets[_PASSABLE, node] & (not sets[_SIDE, node])
+        cut[0, node] = sets[_SIDE, node] & before[node, sink]
+        cut[1, node] = sets[_PASSABLE, node] & sets[_SIDE, node]
+        cut[2, node] = sets[_PASSABLE, node] & (not sets[_SIDE, node])
+        cut[3, node] = sets[_SINKS, node]
 
 
 @kernel(f"({_NETWORK}, {_ORDER})")
@@ -74,11 +77,10 @@ def pair_cuts(
     after: Relation,
     earlier: Integers,
     later: Integers,
-) -> tuple[Relation, Relation]:
-    """The tails and heads of two cuts for each pair that too little flow joins."""
+) -> Relation:
+    """The sources, tails, heads and sinks of two cuts for each pair that too little flow joins."""
     size, count = len(before), 0
-    tails = np.empty((2 * len(earlier), size), np.bool_)
-    heads, sets = np.empty_like(tails), np.empty((4, size), np.bool_)
+    cuts, sets = np.empty((4, 2 * len(earlier), size), np.bool_), np.empty((4, size), np.bool_)
     room, via, queue = np.empty_like(capacity), np.empty(size, np.int64), np.empty(size, np.int64)
     for pair in range(len(earlier)):
         source, sink = earlier[pair], later[pair]
@@ -90,12 +92,12 @@ def pair_cuts(
                 sets[_SIDE, node] = via[node] > -2
             passable, sources, sinks = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS]
             spread(first, edges, ends, room, passable, sinks, sources, 1, via, queue)
-            widen(before, after, sink, sets, tails[count], heads[count])
+            widen(before, after, sink, sets, cuts[:, count])
             for node in range(size):
                 sets[_SIDE, node] = via[node] > -2
-            widen(after, before, source, sets, heads[count + 1], tails[count + 1])
+            widen(after, before, source, sets, cuts[::-1, count + 1])
             count += 2
-    return tails[:count], heads[:count]
+    return cuts[:, :count]
 
 
 @kernel("(b1[:, ::1], b1[:, ::1], i8[::1], i8[::1], i8[::1], f8[::1])")

@@ -12,6 +12,7 @@ from solver_core.ordering.bounds.lp_rounds import Rounds
 from solver_core.ordering.bounds.prices import BestPrices
 from solver_core.ordering.cuts.clusters import Flow
 from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.cuts.labels import labels_of
 from solver_core.ordering.graph import Graph, incumbent
 from solver_core.ordering.params import CutParams, LpParams
 
@@ -69,6 +70,7 @@ class Root:
         self._idle = (self._idle + 1) * self.lp.slack_cuts()
         dropped = self._idle >= self._params.idle_rounds
         crossed = cuts.crossings(self.lp.tails, self.lp.heads)
-        self.lp = self.lp.with_cuts(crossed, cuts.demands, dropped)
+        labels = labels_of(cuts) if self._budget.progress.certifying else None
+        self.lp = self.lp.with_cuts(crossed, cuts.demands, dropped, labels)
         self._cuts = self._cuts.take(~dropped).joined(cuts)
         self._idle = np.pad(self._idle[~dropped], (0, len(crossed)))

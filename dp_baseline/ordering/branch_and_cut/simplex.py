@@ -1,6 +1,7 @@
 """A linear relaxation over some of the arcs, which can gain and lose arcs and cuts cheaply."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,11 +9,22 @@ from dp_baseline.ordering.branch_and_cut import simplex_kernels as kernels
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.lp_rounds import SLACK
 from solver_core.ordering.cuts.flow_kernels import Floats
+from solver_core.ordering.cuts.labels import Labels
 from solver_core.ordering.graph import Integers
 
 _HEAVIEST = 2**48  # of a scaled dual, so that the sum of 2**14 of them stays within 64 bits
 _NOISE = 0.02  # the most by which the costs of a whole path are lowered
 _FINEST_SCALE = 1 << 20  # of the duals, when rounded for a proof
+
+
+class Proof(NamedTuple):
+    """A bound, and the rounded duals that give it, in units of 1/scale."""
+
+    bound: int
+    closed_arcs: bool
+    scale: int
+    enter: Integers  # of each node but the first
+    weights: Integers  # of each cut
 
 
 @dataclass(eq=False)
@@ -25,6 +37,7 @@ class Simplex:
     whole_cost: Integers
     cost: Floats  # a little less, at random, so that ties do not stall the pivoting
     crossed: Relation
+    labels: Labels  # of the cuts; None for each unless a certificate is wanted
     demands: Integers
     upper: Floats
     basis: Integers
@@ -40,6 +53,7 @@ class Simplex:
             nodes,
             *(none, none, none, np.zeros(0)),
             crossed=np.zeros((0, 0), bool),
+            labels=np.empty(0, object),
             demands=np.ones(rows, np.int64),
             upper=np.zeros(rows),
             basis=np.arange(rows),
@@ -79,25 +93,26 @@ class Simplex:
             self.basis, self.inverse = kernels.invert(self._rows(), self.basis)
         return ending
 
-    def prove(self, cutoff: int) -> int:
+    def prove(self, cutoff: int, most_scale: int = _FINEST_SCALE) -> Proof:
         """A lower bound in exact arithmetic. Closes the arcs that would raise it above `cutoff`.
 
         Any duals give a bound, as a negative reduced cost can count once at the most.
         """
         arcs, first_cut = len(self.tails), 2 * self.nodes - 2
-        scale = max(
-            1, min(_FINEST_SCALE, _HEAVIEST // 16 // (1 + int(self.whole_cost.max(initial=0))))
-        )
+        safe_scale = _HEAVIEST // 16 // (1 + int(self.whole_cost.max(initial=0)))
+        scale = max(1, min(_FINEST_SCALE, most_scale, safe_scale))
         weights = np.rint(np.fmax(np.fmin(self.duals * scale, _HEAVIEST), -_HEAVIEST))
         weights = weights.astype(np.int64)
         weights[first_cut:] = np.maximum(weights[first_cut:], 0)
         reduced = self.whole_cost * scale - kernels.exact_row_sums(self._rows(), weights)
-        gains = reduced[(reduced < 0) & (self.upper[:arcs] > 0)]
+        open_arcs = self.upper[:arcs] > 0
+        gains = reduced[(reduced < 0) & open_arcs]
         total = sum((weights * self.demands).tolist()) + sum(gains.tolist())
         room = cutoff * scale - total
-        if 0 <= room < 2**62:
-            self.upper[:arcs][reduced > room] = 0
-        return int(-(-total // scale))
+        closing = open_arcs & (reduced > room if 0 <= room < 2**62 else False)
+        self.upper[:arcs][closing] = 0
+        enter = weights[self.nodes - 1 : first_cut]
+        return Proof(-(-total // scale), bool(closing.any()), scale, enter, weights[first_cut:])
 
     def with_arcs(
         self, tails: Integers, heads: Integers, whole_cost: Integers, crossed: Relation
@@ -139,16 +154,20 @@ class Simplex:
         """The cuts that the flow exceeds. Their surpluses are in the basis."""
         return self.value[len(self.value) - len(self.crossed) :] > SLACK
 
-    def with_cuts(self, crossed: Relation, demands: Integers, dropped: Relation) -> "Simplex":
+    def with_cuts(
+        self, crossed: Relation, demands: Integers, dropped: Relation, labels: Labels | None = None
+    ) -> "Simplex":
         """A copy that has these cuts too, and lacks some of the `slack_cuts`."""
         keep = np.ones(len(self.upper), bool)
         keep[len(keep) - len(dropped) :] = ~dropped
         places, rows = np.flatnonzero(keep[self.basis]), np.flatnonzero(keep[len(self.tails) :])
         basis, zeros = keep.cumsum()[self.basis[places]] - 1, np.zeros(len(demands))
         crossed = np.ascontiguousarray(crossed)
+        labels = np.empty(len(demands), object) if labels is None else labels
         return replace(
             self,
             crossed=np.concatenate([self.crossed[~dropped], crossed]),
+            labels=np.concatenate([self.labels[~dropped], labels]),
             demands=np.concatenate([self.demands[rows], demands]),
             upper=np.concatenate([self.upper[keep], zeros + np.inf]),
             basis=np.concatenate([basis, len(self.tails) + len(rows) + np.arange(len(demands))]),

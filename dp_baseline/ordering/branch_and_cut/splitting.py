@@ -10,6 +10,7 @@ import numpy as np
 
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.params import SplitParams
+from problems.certificates import steps
 from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.graph import Integers
 
@@ -19,6 +20,7 @@ _LEAST_NODE_MEAN = 1e-3  # likewise, for a node that has gained nothing so far
 
 
 class Split(NamedTuple):
+    step: str  # as a certificate states it
     parts: list[Subproblem]
     gains: Floats  # as shares of the way to the limit
 
@@ -61,13 +63,13 @@ class Splitter:
         self._apart, self._joined = _Means(size), _Means(size)  # gain for each unit of flow moved
         self._missing, self._rates = _Means(size), _Means(size)  # flow; gain for each unit of it
 
-    def split(self, node: Subproblem, limit: float) -> Generator[None, None, list[Subproblem]]:
+    def split(self, node: Subproblem, limit: float) -> Generator[None, None, Split]:
         """Two parts that hold all solutions of a node whose flow is fractional."""
         splits = yield from self._by_neighbours(node, limit)
         if self._params.by_order and splits[-1].score < 1:
             splits += yield from self._by_order(node, limit)
         self._at_root = False
-        return max(splits, key=lambda split: split.score).parts
+        return max(splits, key=lambda split: split.score)
 
     def _by_neighbours(self, node: Subproblem, limit: float) -> Generator[None, None, list[Split]]:
         pairs, amounts = node.fractional()
@@ -75,7 +77,9 @@ class Splitter:
         rates = self._apart.of(one, two, params.prior) * self._joined.of(one, two, params.prior)
         splits = []
         for index in np.argsort(-rates * amounts * (1 - amounts))[: params.neighbour_probes]:
-            split = _probe(node, node.neighbours(*pairs[index]), limit, params.neighbour_pivots)
+            step = steps.about("split adjacent", pairs[index])
+            parts = node.neighbours(one[index], two[index], step.encode())
+            split = Split(step, parts, _probe(node, parts, limit, params.neighbour_pivots))
             apart, joined = split.gains * (limit - node.lp.objective)
             self._apart.add(one[index], two[index], apart / amounts[index])
             self._joined.add(one[index], two[index], joined / (1 - amounts[index]))
@@ -104,7 +108,8 @@ class Splitter:
         for index in ranking[:probes]:
             a, b = trials[index]
             parts = [node.ordered(a, b, sides), node.ordered(b, a, sides)]
-            split = _probe(node, parts, limit, params.order_pivots)
+            gains = _probe(node, parts, limit, params.order_pivots)
+            split = Split(steps.about("split before", (a, b)), parts, gains)
             gain = np.sqrt(split.score) * (limit - node.lp.objective)
             self._rates.add(a, b, gain / missing[index])
             splits = [max([*splits, split], key=lambda split: split.score)]
@@ -125,8 +130,9 @@ class Splitter:
         return one[chosen], two[chosen]
 
 
-def _probe(node: Subproblem, parts: list[Subproblem], limit: float, pivots: int) -> Split:
+def _probe(node: Subproblem, parts: list[Subproblem], limit: float, pivots: int) -> Floats:
     for part in parts:
         part.lp.solve(limit, pivots)
     gains = np.array([part.lp.objective - node.lp.objective for part in parts])
-    return Split(parts, np.clip(gains / max(1e-9, limit - node.lp.objective), _LEAST_GAIN, 1))
+    shares: Floats = np.clip(gains / max(1e-9, limit - node.lp.objective), _LEAST_GAIN, 1)
+    return shares

@@ -17,7 +17,8 @@ from solver_core.ordering.cuts.clusters import (
     end_cuts,
 )
 from solver_core.ordering.cuts.flow_kernels import Floats, network
-from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.cuts.inequalities import MAX_STRETCHES, Cuts
+from solver_core.ordering.cuts.labels import Labels, labels_of
 from solver_core.ordering.graph import Integers, Order
 
 _NOTHING = 1e-5  # of flow: what rounding leaves of zero
@@ -30,6 +31,7 @@ class Subproblem:
     before: Relation
     immediate: Relation
     params: CompiledParams
+    certifying: bool = False  # whether its cuts get labels
 
     @property
     def nbytes(self) -> int:
@@ -65,11 +67,12 @@ class Subproblem:
         unusable = (implied | implied.T) & ~part.immediate
         return replace(part, lp=part.lp.closing(unusable[part.lp.tails, part.lp.heads]))
 
-    def neighbours(self, one: int, two: int) -> list["Subproblem"]:
-        """The parts in which the two nodes are apart, and next to each other."""
+    def neighbours(self, one: int, two: int, label: bytes = b"") -> list["Subproblem"]:
+        """The parts in which the two nodes are apart, and neighbours by a row with this label."""
         lp = self.lp
         arcs = ((lp.tails == one) & (lp.heads == two)) | ((lp.tails == two) & (lp.heads == one))
-        joined = lp.with_cuts(arcs[None], np.ones(1, np.int64), np.zeros(len(lp.crossed), bool))
+        dropped, labels = np.zeros(len(lp.crossed), bool), np.array([label], dtype=object)
+        joined = lp.with_cuts(arcs[None], np.ones(1, np.int64), dropped, labels)
         return [replace(self, lp=lp.closing(arcs)), replace(self, lp=joined)]
 
     def chain_shortfalls(self, sides: Relation) -> Floats:
@@ -110,7 +113,7 @@ class Subproblem:
     def _with_deepest(self, pairs: Relation, others: Cuts, most: int) -> "Subproblem | None":
         """With the most violated of the cuts between these pairs and the others."""
         lp = self.lp
-        tails, heads = kernels.pair_cuts(*self._network(), *self._order(pairs))
+        sources, tails, heads, sinks = kernels.pair_cuts(*self._network(), *self._order(pairs))
         demands = np.concatenate([np.ones(len(tails), np.int64), others.demands])
         tails, heads = np.concatenate([tails, others.tails]), np.concatenate([heads, others.heads])
         depths, hashes = kernels.cut_depths(tails, heads, demands, *self._flow())
@@ -119,7 +122,8 @@ class Subproblem:
             return None
         chosen = ranking[np.sort(np.unique(hashes[ranking], return_index=True)[1])[:most]]
         crossed = kernels.crossings(tails, heads, chosen, lp.tails, lp.heads)
-        return replace(self, lp=lp.with_cuts(crossed, demands[chosen], lp.slack_cuts()))
+        labels = _labels(sources, sinks, others, tails, heads, chosen) if self.certifying else None
+        return replace(self, lp=lp.with_cuts(crossed, demands[chosen], lp.slack_cuts(), labels))
 
     def _flow(self) -> Flow:
         used = np.flatnonzero(self.lp.flow > _NOTHING)
@@ -131,3 +135,20 @@ class Subproblem:
     def _order(self, pairs: Relation) -> tuple[Relation, Relation, Integers, Integers]:
         earlier, later = np.divmod(np.flatnonzero(pairs), len(pairs))
         return self.before, self.before.T.copy(), earlier, later
+
+
+def _labels(
+    sources: Relation,
+    sinks: Relation,
+    others: Cuts,
+    tails: Relation,
+    heads: Relation,
+    chosen: Integers,
+) -> Labels:
+    """Of the chosen cuts. Those with these sources and sinks come before the `others`."""
+    ends = np.zeros((2, len(chosen), MAX_STRETCHES, tails.shape[1]), bool)
+    single = chosen < len(sources)
+    first, rest = chosen[single], chosen[~single] - len(sources)
+    ends[0, single, 0], ends[1, single, 0] = sources[first], sinks[first]
+    ends[0, ~single], ends[1, ~single] = others.sources[rest], others.sinks[rest]
+    return labels_of(Cuts(ends[0], ends[1], tails[chosen], heads[chosen]))

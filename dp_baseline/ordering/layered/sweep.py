@@ -10,6 +10,7 @@ from dp_baseline.ordering.layered import kernels
 from dp_baseline.ordering.layered.kernels import Candidates, Layer
 from dp_baseline.ordering.layered.tables import bit_rows, build_tables
 from problems.budget import Progress
+from problems.certificates import steps
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.closure import position_windows
 from solver_core.ordering.graph import Graph, Integers, Order, incumbent
@@ -114,7 +115,8 @@ class LayeredSearch:
             path = history.path()
             self._graph.offer(path[::-1] if self._backward else path, self._progress, "dp")
         floor = min(floor, self._limit() + 1) + prices.node_total
-        self._progress.prove(-(-floor // prices.scale), "dp")
+        sweep = steps.sweep(self._backward)
+        self._progress.prove(-(-floor // prices.scale), "dp", lambda _: [*prices.as_steps(), sweep])
         return Outcome(floor, cut_layers)
 
     def _limit(self) -> int:

@@ -49,6 +49,8 @@ class _Models:
                 yield
                 relaxation.tighten()
             self._pricing = False
+        if budget.progress.certifying:  # CP-SAT cannot show why its bounds hold
+            return
         seconds = self._first_seconds
         most_arcs = max(params.first_arcs, params.arcs_per_node * graph.size)
         while True:

@@ -17,7 +17,7 @@ _MOST_OF_THE_LIMIT = 0.1  # for the trial, so that a short run still gets its cu
 
 def solve(instance: Ordering, budget: Budget) -> Result:
     params = AutoParams.of(budget.options)
-    if params.dense.enabled and instance.size <= params.dense.most_nodes:
+    if params.dense.takes(instance.size, budget.progress.certifying):
         with budget.progress.paused():
             from dp_baseline.ordering.dense import table
         if (result := table.solve(instance, budget)).proved:

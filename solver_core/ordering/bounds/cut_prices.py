@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from problems.certificates import steps
 from solver_core.ordering.bounds.prices import Prices, Stretches, price
 from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.cuts.labels import cut_step, labels_of
 from solver_core.ordering.graph import Graph, Integers
 
 _FINEST_SCALE = 1 << 12  # rounding a weight to this grain loses next to nothing of a bound
@@ -26,6 +28,11 @@ class CutPrices(Prices):
         sources, sinks, tails, heads = self.cuts
         cut, _ = used = np.nonzero(sinks.any(axis=2))
         return Stretches(sources[used], sinks[used], tails[cut], heads[cut], self.weights[cut])
+
+    def as_steps(self) -> list[str]:
+        weights = dict(enumerate(self.weights.tolist()))
+        prices = steps.prices(self.scale, self.enter.tolist(), weights)
+        return [*map(cut_step, labels_of(self.cuts)), prices]
 
 
 def cuts_of(prices: Prices) -> Cuts:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from problems.budget import Progress
+from problems.certificates import steps
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.assignment import ABSENT, ENTER, LEAVE, assign
 from solver_core.ordering.graph import Graph, Integers
@@ -43,6 +44,13 @@ class Prices:
         none = np.zeros((0, len(self.enter)), dtype=bool)
         return Stretches(none, none, none, none, np.zeros(0, dtype=np.int64))
 
+    def as_steps(self) -> list[str]:
+        """The steps that state these prices at the start of a certificate's proof."""
+        return [steps.prices(self.scale, self.enter.tolist(), {})]
+
+    def evidence(self, cutoff: int) -> list[str]:
+        return [*self.as_steps(), steps.LEAF] if cutoff > 0 else steps.exhaustive(cutoff)
+
     @cached_property
     def total(self) -> int:
         return self.node_total + int(self.stretches().weights.sum())
@@ -74,12 +82,12 @@ class BestPrices:
     def __init__(self, assignment: Prices, progress: Progress) -> None:
         self.assignment = self.best = assignment
         self._progress = progress
-        progress.prove(max(0, assignment.bound), "assignment")
+        progress.prove(max(0, assignment.bound), "assignment", assignment.evidence)
 
     def offer(self, prices: Prices | None) -> None:
         if prices and prices.value >= self.best.value:
             self.best = prices
-            self._progress.prove(prices.bound, "root-lp")
+            self._progress.prove(prices.bound, "root-lp", prices.evidence)
 
 
 def cheapest(values: NDArray[np.number], count: int) -> Relation:

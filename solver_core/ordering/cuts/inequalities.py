@@ -21,7 +21,7 @@ MAX_STRETCHES = 4  # every cut has room for this many, and longer chains are rar
 class Cuts(NamedTuple):
     """Cut k demands an arc from tails[k] to heads[k] for each of its stretches."""
 
-    sources: Relation  # [cut, stretch, node]; an unused stretch has no sources and no sinks
+    sources: Relation  # [cut, stretch, node], the latest first; an unused stretch is empty
     sinks: Relation
     tails: Relation  # [cut, node]
     heads: Relation
