@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from experiments import crosscheck as _defaults
 from experiments import load
 from experiments.crosscheck.findings import Agreement, Counterexample
-from experiments.solving.one_run import Limits, checked_solve
-from experiments.solving.registry import load_for_one_run
+from experiments.solving.certifying import destination, require_certifying, save_certificate
+from experiments.solving.one_run import Limits, checked_solve, require_memory_limit
+from experiments.solving.registry import load_for_one_run, require_solver
 from experiments.solving.saving import require_writable_folder
+from experiments.solving.verifying import Claim, verify_certificate
 from problems.budget import DEFAULT_MEMORY_MB, Budget
+from problems.certificates.writing import certificate_text
 from problems.errors import CheckError, InputError
 from problems.problem import all_problems, get_problem
 from problems.reading import parse_instance, read_instance
@@ -26,6 +29,7 @@ __all__ = [
     "Agreement",
     "Budget",
     "CheckError",
+    "Claim",
     "Counterexample",
     "InputError",
     "Result",
@@ -35,6 +39,7 @@ __all__ = [
     "read",
     "run",
     "solve",
+    "verify",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -79,11 +84,23 @@ def solve(
     threads: int | None = None,
     seed: int = 0,
     memory_limit_mb: int = DEFAULT_MEMORY_MB,
+    certificate: _Path | None = None,
 ) -> Result:
-    """Solve in this process and check the result. None means no limit, and every core."""
+    """Solve in this process and check the result. None means no limit, and every core.
+
+    `certificate` names a file to write, from which `verify` can confirm the answer or the bound.
+    """
     problem, limits = _problem_of(instance), Limits(time_limit, threads, seed, memory_limit_mb)
+    if certificate is not None:
+        require_solver(problem, solver)
+        require_certifying(problem, solver)
+        destination(_name("certificate", certificate))
     loaded = load_for_one_run(problem, solver, instance)
-    result = checked_solve(problem, instance, loaded, solver, limits.start())
+    budget = limits.start(certifying=certificate is not None)
+    result = checked_solve(problem, instance, loaded, solver, budget)
+    if certificate is not None:
+        text = certificate_text(get_problem(problem), instance, result, budget.progress)
+        save_certificate(fspath(certificate), text)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
     return replace(result, solution=plain(result.solution), certificate=plain(result.certificate))
@@ -96,7 +113,18 @@ def check(instance: Any, solution: Result | Solution | _Path) -> int | None:
     """
     from experiments.solving.submissions import check_claim
 
-    return check_claim(_problem_of(instance), instance, solution)
+    return check_claim(_problem_of(instance), instance, solution).objective
+
+
+def verify(instance: Any, path: _Path, *, memory_limit_mb: int = DEFAULT_MEMORY_MB) -> Claim:
+    """What the certificate in a file proves about the instance. No solver runs.
+
+    A step that fails raises CheckError, a file that is no certificate InputError, and a proof that
+    cannot be verified within the limit MemoryError.
+    """
+    require_memory_limit(memory_limit_mb)
+    file = _name("path", path)
+    return verify_certificate(_problem_of(instance), instance, file, int(memory_limit_mb))
 
 
 def run(
@@ -176,6 +204,12 @@ def crosscheck(
     if agreement.interrupted:
         raise KeyboardInterrupt
     return agreement
+
+
+def _name(argument: str, path: object) -> str:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"{argument} must name a file, and not be a {type(path).__name__}")
+    return str(fspath(path))
 
 
 def _names(names: Sequence[str]) -> Sequence[str]:

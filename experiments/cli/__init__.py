@@ -17,6 +17,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
     "solve": {},
     "solvers": {},
     "check": {},
+    "verify": {},
     "generate": {"ignore_unknown_options": True, "help_option_names": []},
     "crosscheck": {},
     "run": {},

@@ -7,8 +7,9 @@ import typer
 
 from experiments import api
 from experiments.cli import common
-from experiments.solving.submissions import check_claim
+from experiments.solving.submissions import Submission, check_claim
 from problems.errors import CheckError, InputError
+from problems.problem import get_problem
 
 
 @common.with_read_options
@@ -28,7 +29,7 @@ def check(
     """Verify a solution and its claimed objective, or a certificate that there is no solution.
 
     The first broken rule is named, and the exit status is then 1. Whether a valid solution is the
-    best is a question for `cpdp solve`.
+    best is not checked: that takes a certificate and `cpdp verify`.
     """
     try:
         given = common.read_given_instance(problem, instance, options, solution)
@@ -37,11 +38,27 @@ def check(
             raise InputError(f"{error}. The files look swapped: the instance comes first") from None
         raise
     try:
-        objective = check_claim(problem, given, solution)
+        objective, submission = check_claim(problem, given, solution)
     except CheckError as error:
         print(f"invalid: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None
-    print("valid: no solution exists" if objective is None else f"valid: objective {objective}")
+    if objective is None:
+        print("valid: no solution exists")
+    else:
+        print(f"valid: objective {objective}{_unchecked(problem, submission)}")
+
+
+def _unchecked(problem: str, submission: Submission) -> str:
+    """What the submission claims beyond its solution, which "valid" must not seem to confirm."""
+    if str(submission.status).strip().lower() == "optimal":
+        caveat = "optimality was not checked"
+    elif submission.bound is not None:
+        caveat = "optimality was not checked, nor was the bound"
+    else:
+        return ""
+    if get_problem(problem).has("certificates"):
+        caveat += "; that takes a certificate and `cpdp verify`"
+    return f" ({caveat})"
 
 
 def _is_instance(problem: str, file: str) -> bool:

@@ -1,6 +1,7 @@
 """`cpdp solve`: one instance, one solver, one checked answer."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +11,14 @@ from experiments import pictures
 from experiments.cli import common
 from experiments.cli.common import remark
 from experiments.cli.live import compilation_notice, live_progress, standing
+from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve
 from experiments.solving.registry import load_for_one_run, require_solver
-from experiments.solving.saving import result_json
+from experiments.solving.saving import reading_flags, result_json
 from experiments.solving.timed import attributed
-from problems.budget import DEFAULT_MEMORY_MB
+from experiments.solving.verifying import claim_of
+from problems.budget import DEFAULT_MEMORY_MB, Progress
+from problems.certificates.writing import certificate_text
 from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.result import Result, plain
@@ -60,6 +64,12 @@ def solve(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a picture, as .svg or .png.")
     ] = None,
+    certificate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PROOF", help="Save a proof for `cpdp verify`, compressed if it ends in .gz."
+        ),
+    ] = None,
     **options: Any,
 ) -> None:
     """Solve one instance, check the solution and print the answer.
@@ -70,17 +80,28 @@ def solve(
     rules = get_problem(problem)
     limits = Limits(time_limit, threads, seed, memory_limit)
     require_solver(problem, solver)
+    if certificate is not None:
+        require_certifying(problem, solver)
+        destination(certificate)
     if show or plot is not None:
         pictures.require_picture(problem)
     if plot is not None:
         pictures.require_plot_path(plot)
     instance = common.read_given_instance(problem, file, options)
 
-    result = _watched_solve(problem, instance, solver, limits)
+    result, progress = _watched_solve(problem, instance, solver, limits, certificate is not None)
     answer = result_json(problem, result) if as_json else _as_text(result, rules.no_solution)
     print(answer, flush=True)
     for line in (*_remarks(result), *rules.remarks(result)):
         remark(line)
+    if certificate is not None:
+        size = save_certificate(certificate, certificate_text(rules, instance, result, progress))
+        given = {name: value for name, value in options.items() if value is not None}
+        command = (
+            f"{shlex.join(['cpdp', 'verify', problem, file, certificate])} {reading_flags(given)}"
+        )
+        written = f"Wrote the certificate of `{claim_of(result)}` ({size:,} bytes)"
+        remark(f"{written}. To check it: {command.rstrip()}")
     if show:
         pictures.show(problem, instance, result)
     if plot is not None:
@@ -89,15 +110,18 @@ def solve(
         raise typer.Exit(common.NOT_PROVED)
 
 
-def _watched_solve(problem: str, instance: Any, name: str, limits: Limits) -> Result:
+def _watched_solve(
+    problem: str, instance: Any, name: str, limits: Limits, certifying: bool
+) -> tuple[Result, Progress]:
     try:
         with compilation_notice():
             solver = load_for_one_run(problem, name, instance)
     except KeyboardInterrupt:
-        return attributed(Result("unknown", "interrupted", solver=name), Reading())
+        return attributed(Result("unknown", "interrupted", solver=name), Reading()), Progress()
     try:
         with live_progress() as listener:
-            return checked_solve(problem, instance, solver, name, limits.start(listener))
+            budget = limits.start(listener, certifying)
+            return checked_solve(problem, instance, solver, name, budget), budget.progress
     except CheckError as error:
         remark(f"error: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None

@@ -40,10 +40,9 @@ class Limits:
         if self.threads is not None:
             require_whole("the number of threads", self.threads, LEAST["threads"], MAX_THREADS)
         require_whole("the seed", self.seed, LEAST["seed"], MAX_SEED)
-        memory_range = LEAST["memory_limit_mb"], _MAX_MEMORY_MB
-        require_whole("the memory limit in MB", self.memory_limit_mb, *memory_range)
+        require_memory_limit(self.memory_limit_mb)
 
-    def start(self, listener: Listener | None = None) -> Budget:
+    def start(self, listener: Listener | None = None, certifying: bool = False) -> Budget:
         """A budget whose clock starts now."""
         return Budget(
             time_limit=float(self.time_limit or math.inf),
@@ -51,13 +50,17 @@ class Limits:
             seed=int(self.seed),
             memory_mb=int(self.memory_limit_mb),
             held_mb=resident_mb(),
-            progress=Progress(listener),
+            progress=Progress(listener, certifying),
         )
 
 
 def require_seconds(what: str, value: object) -> None:
     if not (isinstance(value, Real) and float(value) > LEAST["time_limit"]):  # NaN fails too
         raise InputError(f"{what} must be a positive number of seconds, not {value!r}")
+
+
+def require_memory_limit(value: object) -> None:
+    require_whole("the memory limit in MB", value, LEAST["memory_limit_mb"], _MAX_MEMORY_MB)
 
 
 def require_whole(what: str, value: object, least: int, most: int) -> None:

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from importlib import import_module
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, NamedTuple
 
 from problems.errors import CheckError, InputError
 from problems.problem import get_problem, module_exists
 from problems.result import Result
 from problems.text import decode, parse_json, read_bytes
 
-_UNPROVED = re.compile(r"\Anot proved: best (\d{1,18})\b.*")  # as `cpdp solve` prints it
+_UNPROVED = re.compile(
+    r"\Anot proved: best (\d{1,18})\b(?:, bound (\d{1,18})\b)?.*"
+)  # as `cpdp solve` prints it
 _TOUR = re.compile(r"(.*?TOUR_SECTION[ :]*)(.*?)(?:\s-1\b|EOF|\Z)", re.DOTALL)
 _SEPARATORS = re.compile(r"(?:->|[\s,;>()\[\]\"'])+")
 _NOTHING = "holds no solution and no certificate, so there is nothing to check"
@@ -28,19 +30,25 @@ class Submission:
     status: Any = None
 
 
-def check_claim(problem: str, instance: Any, claim: object) -> int | None:
+class Checked(NamedTuple):
+    objective: int | None  # None if there is no solution
+    submission: Submission
+
+
+def check_claim(problem: str, instance: Any, claim: object) -> Checked:
     """As `check_submission`, for a Result, a dict or the path of a file."""
     if isinstance(claim, str | PathLike):
         path = fspath(claim)
         try:
             submission = from_bytes(problem, instance, read_bytes(path))
-            return check_submission(problem, instance, submission)
+            return Checked(check_submission(problem, instance, submission), submission)
         except InputError as error:
             raise error.within("standard input" if path == "-" else path) from None
     fields = vars(claim) if isinstance(claim, Result) else claim
     if not isinstance(fields, dict):
         raise InputError(f"a solution is a Result, a dict or a path, not a {type(fields).__name__}")
-    return check_submission(problem, instance, from_object(problem, fields))
+    submission = from_object(problem, fields)
+    return Checked(check_submission(problem, instance, submission), submission)
 
 
 def check_submission(problem: str, instance: Any, submission: Submission) -> int | None:
@@ -83,7 +91,7 @@ def from_bytes(problem: str, instance: Any, data: bytes) -> Submission:
     text = decode(data).decode()
     if unproved := _UNPROVED.match(text):
         rest = from_bytes(problem, instance, text[unproved.end() :].encode())
-        return replace(rest, objective=int(unproved[1]))
+        return replace(rest, objective=int(unproved[1]), bound=unproved[2] and int(unproved[2]))
     if text.lstrip().startswith("{"):
         return from_object(problem, parse_json(text))
     if tour := _TOUR.match(text):

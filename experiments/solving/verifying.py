@@ -1,0 +1,56 @@
+"""The verifier, given an instance that our readers read, with its faults as our errors."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments.solving.certifying import require_certificates
+from problems.certificates.writing import terms_of
+from problems.errors import CheckError, InputError
+from problems.problem import get_problem
+from problems.result import Result
+
+
+class Claim(NamedTuple):
+    """What a certificate proves. As text, it is the line that `cpdp verify` prints."""
+
+    kind: str  # "optimal", "infeasible" or "bound"
+    value: int | None  # the optimum, or what no solution costs less than; None if infeasible
+
+    def __str__(self) -> str:
+        return self.kind if self.value is None else f"{self.kind} {self.value}"
+
+
+def claim_of(result: Result) -> Claim:
+    """What the certificate of this result must prove."""
+    if result.proved:
+        return Claim(result.status, result.objective)
+    return Claim("bound", result.bound or 0)
+
+
+def verify_certificate(problem: str, instance: Any, file: str, memory_limit_mb: int) -> Claim:
+    """What the file ("-" is standard input) proves. Else CheckError, InputError or MemoryError."""
+    require_certificates(problem)
+    source = "standard input" if file == "-" else file
+    try:
+        opened = nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", source=source) from None
+    with opened as stream:
+        from problems.certificates import verifier  # which loads Numba
+
+        try:
+            given = terms_of(get_problem(problem)).for_verifier(instance)
+            kind, value = verifier.verify(given, stream, memory_limit_mb)
+        except verifier.Refuted as fault:
+            raise CheckError(_placed(fault.line, fault.cause)) from None
+        except verifier.TooLarge as fault:
+            raise MemoryError(_placed(fault.line, fault.cause)) from None
+        except verifier.Malformed as fault:
+            raise InputError(fault.cause, fault.line, source=source) from None
+    return Claim(kind, None if kind == "infeasible" else value)
+
+
+def _placed(line: int | None, cause: str) -> str:
+    return f"line {line}: {cause}" if line else cause
