@@ -49,6 +49,9 @@ def progress(console: Console, done: int, total: int) -> Iterator[Callable[[Reco
             )
         elif record.stopped == "crashed":
             say(console, f"{record.solver} crashed on {record.instance}: {record.reason}")
+        if record.certification in ("failed", "not verified"):
+            whose = f"Certificate of {record.solver} on {record.instance}"
+            say(console, f"{whose} {record.certification}: {record.certification_note}")
         if not live and (done == total or time.monotonic() > logged + _LOG_SECONDS):
             logged = time.monotonic()
             say(console, f"{done}/{total} runs done ({record.group})")

@@ -125,6 +125,10 @@ def _announce(console: Console, request: _Request, pending: list[Run], how: dict
     plan, folder = request.plan, request.folder
     for remark in plan.suite.remarks:
         say(console, f"Note: {remark}.")
+    if unable := {
+        f"{r.solver.label} for {r.case.problem}" for r in plan.runs if r.certify and not r.certifies
+    }:
+        say(console, f"Note: these run as usual, and cannot certify: {', '.join(sorted(unable))}.")
     if request.repeated:
         manifest = store.read_manifest(request.repeated)
         found = differences(manifest.get("provenance", {}), {**describe_environment(), **how})
@@ -177,10 +181,13 @@ def _keep(
     lock: threading.Lock,
     finished: Finished,
 ) -> None:
-    record, attachment = finished
+    record, attachment, certificate = finished
     with lock:
         if attachment and not (writer.folder / record.solution_file).exists():
             with writer.creating(record.solution_file) as stream:
                 stream.write(attachment)
+        if certificate:
+            with writer.creating(record.certificate_file) as stream:
+                stream.write(certificate)
         writer.append(record)
         advance(record)

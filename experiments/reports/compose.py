@@ -11,6 +11,11 @@ from experiments.reports.documents import opening, tables
 from experiments.reports.documents.document import Document, Section, Table
 from experiments.reports.documents.escaping import file_names
 from experiments.reports.findings.answers import answers, title, workers_caveat
+from experiments.reports.findings.certificates import (
+    certificate_warnings,
+    certified_sentence,
+    certifies,
+)
 from experiments.reports.findings.sentences import findings
 from experiments.reports.findings.waiting import waiting_warnings
 from experiments.reports.findings.wording import counted, number
@@ -80,6 +85,7 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
         contradictions=judged.contradictions,
         warnings=[
             *waiting_warnings(frame, machine),
+            *certificate_warnings(frame),
             *_warnings(frame, groups, manifest.get("runs")),
         ],
         sections=sections,
@@ -145,7 +151,7 @@ def _overview(frame: pd.DataFrame) -> str:
             f" Answers with no solution or certificate to replay ({claims.sum():,}) were compared "
             "only with other runs and known values."
         )
-    return text
+    return f"{text} {certified_sentence(frame)}" if certifies(frame) else text
 
 
 def _description(group: Group) -> str:

@@ -80,8 +80,8 @@ class Journal:
 class JournalledProgress(Progress):
     """Progress that a kill cannot erase."""
 
-    def __init__(self, journal: Journal) -> None:
-        super().__init__(self._note)
+    def __init__(self, journal: Journal, certifying: bool = False) -> None:
+        super().__init__(self._note, certifying)
         self._journal = journal
 
     def note_cpsat(self, reading: Reading) -> None:

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from experiments.harness.execution.supervisor import Worker
 from experiments.harness.suite.plan import Run
 from experiments.harness.suite.solvers import Program
 
 _IDLE_PER_JOB = 8
+_VERIFIER = Program("built-in", ("verifier",))
 
 
 class Pool:
@@ -21,15 +22,24 @@ class Pool:
     @contextmanager
     def worker(self, run: Run) -> Iterator[Worker]:
         """Borrow a worker that has loaded this run's solver."""
-        worker = self._take(run.solver.program) or Worker(self.cancelled)
-        try:
+        with self._borrowed(run.solver.program) as worker:
             worker.load(run)
+            yield worker
+
+    def verifier(self) -> AbstractContextManager[Worker]:
+        """Borrow a worker in which no solver ever runs."""
+        return self._borrowed(_VERIFIER)
+
+    @contextmanager
+    def _borrowed(self, program: Program) -> Iterator[Worker]:
+        worker = self._take(program) or Worker(self.cancelled)
+        try:
             yield worker
         except BaseException:
             worker.close()
             raise
         with self._lock:
-            self._idle.append((run.solver.program, worker))
+            self._idle.append((program, worker))
         self._prune(self._capacity)
 
     def close(self) -> None:

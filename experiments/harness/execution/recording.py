@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from experiments.harness.execution.certification import Finding, Verify
 from experiments.harness.execution.pool import Pool
+from experiments.harness.execution.supervisor import Outcome
 from experiments.harness.execution.worker import Task
 from experiments.harness.storage.provenance import cpu_name, host_name, now
 from experiments.harness.storage.records import Record
@@ -20,6 +22,7 @@ from experiments.harness.storage.store import cannot_write
 from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Run
 from experiments.solving.timed import verify
+from experiments.solving.verifying import claim_of
 from problems.reading import parse_instance
 from problems.result import Result, Solution, TracePoint, Verdict, plain
 
@@ -32,15 +35,20 @@ _TRACE_STEP = 1.02
 class Finished(NamedTuple):
     record: Record
     attachment: bytes  # the content of `record.solution_file`
+    certificate: bytes = b""  # that of `record.certificate_file`
 
 
 def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
     """Run on the instance `text`. The solver gets a copy, so it can spoil no check or later run."""
     case, solver = run.case, run.solver
-    with _copy(case, text, scratch) as file, pool.worker(run) as worker:
+    with _copy(case, text, scratch) as file:
         limits = run.time_limit, run.memory_limit_mb
-        task = Task(case.problem, solver, file, case.read, run.seed, *limits)
-        result, usage, error_output = worker.run(task)
+        proof = file.with_name(f"{run.id}.proof.gz") if run.certifies else None
+        task = Task(case.problem, solver, file, case.read, run.seed, *limits, proof)
+        with pool.worker(run) as worker:
+            outcome = worker.run(task)
+        finding, verify_seconds, certificate = _certified(run, task, text, outcome, pool)
+    result, usage, error_output, _ = outcome
     verdict, broken_rule = _check(case, text, result)
     solution, solution_file, attachment = _stored(result.solution)
     record = Record(
@@ -78,6 +86,11 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         certificate=_plain(result.certificate),
         verdict=verdict,
         broken_rule=broken_rule,
+        certification=finding.certification,
+        certification_note=finding.note,
+        certificate_file=f"certificates/{proof.name}" if proof and certificate else "",
+        certificate_bytes=len(certificate),
+        verify_seconds=round(verify_seconds, 7),
         seconds=round(result.seconds, 7),
         cpu_seconds=round(usage.cpu_seconds, 7),
         build_seconds=round(result.build_seconds, 7),
@@ -88,7 +101,7 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         cpu=cpu_name(),
         finished_at=now(),
     )
-    return Finished(record, attachment)
+    return Finished(record, attachment, certificate)
 
 
 def thinned(trace: Sequence[TracePoint]) -> Sequence[TracePoint]:
@@ -114,6 +127,21 @@ def _copy(case: Case, text: bytes, scratch: Path) -> Iterator[Path]:
         except OSError as error:
             raise cannot_write(scratch, error) from None
         yield file
+
+
+def _certified(
+    run: Run, task: Task, text: bytes, outcome: Outcome, pool: Pool
+) -> tuple[Finding, float, bytes]:
+    """The verdict on the run's certificate, the seconds that it took, and the file's content."""
+    if task.certificate is None:
+        return Finding("not offered" if run.certify else ""), 0.0, b""
+    if outcome.unwritten:
+        return outcome.unwritten, 0.0, b""
+    claim = claim_of(outcome.result)
+    request = Verify(task.problem, text, task.read, task.certificate, claim, task.memory_limit_mb)
+    with pool.verifier() as verifier:
+        finding, seconds = verifier.examine(request, task, outcome.result.seconds)
+    return finding, seconds, task.certificate.read_bytes()
 
 
 def _check(case: Case, text: bytes, result: Result) -> tuple[Verdict, str]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from experiments.harness.execution.certification import BROKE_OFF, Finding, Verify
 from experiments.harness.execution.external import MAX_ERROR_OUTPUT, describe_exit, kill_group
 from experiments.harness.execution.journal import Journal
 from experiments.harness.execution.meter import LostError, Meter
@@ -27,6 +28,9 @@ from problems.result import Result
 _POLL_SECONDS = 0.02
 _UNTIMED_SECONDS = 900  # for compiling a solver, reading an instance or handing in a result
 _LEAK_MB = 64
+# A certificate gets the untimed seconds, and this many for each second that a thread searched.
+# Verifying should take 3 at most.
+_CERTIFICATE_FACTOR = 10
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -45,6 +49,7 @@ class Outcome(NamedTuple):
     result: Result
     usage: Usage
     error_output: str
+    unwritten: Finding | None = None  # why the task's certificate is missing
 
 
 class CancelledError(Exception):
@@ -114,28 +119,59 @@ class Worker:
         self._drain()
         self._tail.clear()
         meter = Meter(task, self._scan, self._family)
+        answered = False
+        unwritten = BROKE_OFF if task.certificate else None
         try:
             meter.start(self._ask(task)[1])
             meter.finish(self._receive(meter.poll)[1])
+            if task.certificate:
+                self._receive()
+                answered = True
+                unwritten = self._receive(patience=_patience(task, meter.elapsed()))[1]
+                if isinstance(unwritten, InputError):
+                    raise InputError(
+                        f"{unwritten}. Finished runs are kept, and the same command resumes"
+                    )
             reusable, resident_mb = self._receive()[1]
             result = self._journal.result()
-            if meter.peak_mb > task.memory_limit_mb:  # between two polls
-                result = self._journal.salvage("memory", meter.over_memory, result.seconds)
             leaked = resident_mb > self._loaded_mb + _LEAK_MB
             if not reusable or leaked or len(self._scan()) > len(meter.residents):
                 self._stop()
         except LostError as lost:
             seconds = meter.elapsed()
             self._stop()
-            result = self._journal.salvage(lost.stopped, lost.reason, seconds)
-        self._journal.clear()
-        return Outcome(replace(result, solver=task.solver.label), meter.usage(), self._printed())
+            if not answered:
+                result = self._journal.salvage(lost.stopped, lost.reason, seconds)
+                return self._outcome(task, result, meter, unwritten)
+            result, unwritten = self._journal.result(), Finding("not written", lost.reason)
+        if meter.peak_mb > task.memory_limit_mb:  # between two polls
+            result = self._journal.salvage("memory", meter.over_memory, result.seconds)
+            unwritten = BROKE_OFF if task.certificate else None
+        return self._outcome(task, result, meter, unwritten)
+
+    def examine(self, request: Verify, task: Task, seconds: float) -> tuple[Finding, float]:
+        """Verify the certificate of a task that ran for `seconds`, and say how long that took."""
+        started = time.monotonic()
+        try:
+            answer: tuple[Finding, float] = self._ask(request, _patience(task, seconds))[1]
+        except LostError as lost:
+            self._stop()
+            reason = lost.reason.replace("solver's", "verifier's")
+            return Finding("not verified", reason), time.monotonic() - started
+        return answer
 
     def close(self) -> None:
         self._stop()
         self._channel.close()
         self._journal.close()
         os.close(self._output)
+
+    def _outcome(
+        self, task: Task, result: Result, meter: Meter, unwritten: Finding | None
+    ) -> Outcome:
+        self._journal.clear()
+        labelled = replace(result, solver=task.solver.label)
+        return Outcome(labelled, meter.usage(), self._printed(), unwritten)
 
     def _stop(self) -> None:
         if self._alive:
@@ -146,13 +182,16 @@ class Worker:
             kill_group(self._keeper.pid)
             self._keeper.wait()
 
-    def _ask(self, request: Load | Task) -> tuple[str, Any]:
+    def _ask(self, request: Load | Task | Verify, patience: float | None = None) -> tuple[str, Any]:
         with suppress(ConnectionError):  # receiving names the cause
             self._channel.send(request)
-        return self._receive()
+        return self._receive(patience=patience)
 
-    def _receive(self, poll: Callable[[], None] | None = None) -> tuple[str, Any]:
+    def _receive(
+        self, poll: Callable[[], None] | None = None, patience: float | None = None
+    ) -> tuple[str, Any]:
         """The next message. Meanwhile `poll` is called at intervals, and the output is kept."""
+        patience = patience or _UNTIMED_SECONDS
         started = polled = time.monotonic()
         while not self._cancelled.is_set():
             ready = wait([self._channel, self._output], _POLL_SECONDS)
@@ -169,8 +208,8 @@ class Worker:
                 polled = moment
                 if poll:
                     poll()
-                elif moment > started + _UNTIMED_SECONDS:
-                    raise LostError("crashed", f"it was silent for {_UNTIMED_SECONDS} s")
+                elif moment > started + patience:
+                    raise LostError("crashed", f"it was silent for {patience:.0f} s")
         raise CancelledError
 
     def _death(self) -> LostError:
@@ -193,3 +232,8 @@ class Worker:
     def _printed(self) -> str:
         self._drain()
         return self._tail.decode(errors="replace")
+
+
+def _patience(task: Task, seconds: float) -> float:
+    """How long to wait for the writing of a certificate, and again for its verdict."""
+    return _UNTIMED_SECONDS + _CERTIFICATE_FACTOR * task.solver.threads * seconds

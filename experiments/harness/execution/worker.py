@@ -2,7 +2,9 @@
 
 harness             worker
 Load           ->   "ready", or "refused" with the cause
-Task           ->   "started", "ended" with the Usage, "delivered" once the journal has the result
+Task           ->   "started", "ended" with the Usage, "delivered" once the journal has the result.
+                    With a certificate, "answered" and "written" come before "delivered".
+Verify         ->   "examined" with the Finding and the seconds
 """
 
 import ctypes
@@ -19,7 +21,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from experiments.harness.execution import loading
+from experiments.harness.execution import certification, loading
 from experiments.harness.execution.journal import (
     Journal,
     JournalledProgress,
@@ -33,7 +35,9 @@ from experiments.solving.registry import Solver
 from experiments.solving.salvage import cause
 from experiments.solving.timed import timed_solve
 from problems.budget import Budget
+from problems.certificates.writing import certificate_text
 from problems.errors import InputError
+from problems.problem import get_problem
 from problems.reading import read_instance
 from problems.result import Result, TracePoint
 from problems.tally import Reading, Tally
@@ -54,6 +58,7 @@ class Task(NamedTuple):
     seed: int
     time_limit: float
     memory_limit_mb: int
+    certificate: Path | None = None  # the file to write
 
 
 class Usage(NamedTuple):
@@ -73,12 +78,19 @@ def serve(channel: int, *journal_files: int) -> None:
             request = harness.recv()
             if isinstance(request, Load):
                 harness.send(_load(request, solvers))
+            elif isinstance(request, certification.Verify):
+                harness.send(("examined", certification.timed_examination(request)))
+                _release_memory()
             else:
                 reusable = _run(request, solvers, harness, journal)
-                gc.collect()
-                if hasattr(_LIBC, "malloc_trim"):
-                    _LIBC.malloc_trim(0)
+                _release_memory()
                 harness.send(("delivered", (reusable, resident_mb())))
+
+
+def _release_memory() -> None:
+    gc.collect()
+    if hasattr(_LIBC, "malloc_trim"):
+        _LIBC.malloc_trim(0)
 
 
 def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
@@ -114,7 +126,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     cpu_before = _cpu_seconds()
     settings = task.solver.threads, task.seed, task.memory_limit_mb
     options = task.solver.options, task.solver.parameters
-    progress = JournalledProgress(journal)
+    progress = JournalledProgress(journal, certifying=task.certificate is not None)
     tally = Tally(progress.note_cpsat if counted else None)
     # The harness limits the whole process, and a solver should stop before it is killed.
     budget = Budget(task.time_limit, *settings, *options, progress, tally, held_mb=0)
@@ -134,12 +146,20 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
             outcome = _sanitised(outcome)
         except (TypeError, ValueError) as error:
             outcome = error
+    broke_off = isinstance(outcome, BaseException)
     if isinstance(outcome, loading.CommandError):
         outcome = journal.salvage("crashed", str(outcome), seconds)
     elif isinstance(outcome, BaseException):
         traceback.print_exception(outcome)
         outcome = journal.salvage(*cause(outcome), seconds)
     journal.hand_in(outcome)
+    if task.certificate is not None:
+        harness.send(("answered", None))
+        text = certificate_text(get_problem(task.problem), instance, outcome, progress)
+        fault = (
+            certification.BROKE_OFF if broke_off else certification.write(task.certificate, text)
+        )
+        harness.send(("written", fault))
     return threading.active_count() <= threads_before
 
 

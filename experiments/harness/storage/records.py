@@ -1,9 +1,14 @@
 """The stored form of one run: a line of `records.jsonl` in a result folder."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from problems.result import Solution, Status, Stopped, Verdict
+
+# What became of a run's certificate. Empty: the suite asked for none.
+Certification: TypeAlias = Literal[
+    "", "verified", "failed", "not verified", "not written", "not offered"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +51,11 @@ class Record:
     certificate: Solution | None = None
     verdict: Verdict = "unchecked"
     broken_rule: str = ""
+    certification: Certification = ""
+    certification_note: str = ""  # the step that fails, or what prevented a verdict
+    certificate_file: str = ""  # for `cpdp verify`, relative to the result folder
+    certificate_bytes: int = 0  # compressed
+    verify_seconds: float = 0.0  # no part of `seconds`
 
     seconds: float  # wall time
     cpu_seconds: float = 0.0

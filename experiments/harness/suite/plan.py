@@ -11,6 +11,7 @@ from experiments.harness.suite.reading import Group, Suite
 from experiments.harness.suite.schema import inside
 from experiments.harness.suite.solvers import Configuration, Program
 from experiments.harness.suite.versions import solver_version
+from experiments.solving.certifying import certifying_solvers
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Run:
     repeat: int
     time_limit: float
     memory_limit_mb: int
+    certify: bool = False  # the suite asks for a certificate
+    certifies: bool = False  # and the solver can give one
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ def make_plan(suite: Suite, cases: Iterable[Case]) -> Plan:
                 for solver in group.solvers
             },
         }
+        if group.settings.certify:  # else absent, as in folders from before certificates
+            settings[group.name]["certify"] = True
         runs += _runs(group, by_group[group.name], settings[group.name]["solvers"])
     return Plan(suite, [case for cases in by_group.values() for case in cases], runs, settings)
 
@@ -79,6 +84,8 @@ def _definition(solver: Configuration, version: str) -> dict[str, Any]:
 def _runs(group: Group, cases: list[Case], definitions: dict[str, Any]) -> Iterator[Run]:
     """Solvers take turns on each instance, and take turns to go first, so drift hits all alike."""
     limits = group.settings.time_limit, group.settings.memory_limit_mb
+    certify = group.settings.certify
+    able = [Program("built-in", (name,)) for name in certifying_solvers(group.problem)]
     for repeat in range(1, group.settings.repeats + 1):
         trials = ((case, seed) for case in cases for seed in group.settings.seeds)
         for turn, (case, seed) in enumerate(trials, repeat - 1):
@@ -86,5 +93,8 @@ def _runs(group: Group, cases: list[Case], definitions: dict[str, Any]) -> Itera
             for solver in group.solvers[first:] + group.solvers[:first]:
                 definition = definitions[solver.label]
                 identity = [case.name, case.digest, solver.label, definition, seed, repeat, limits]
+                if certifies := certify and solver.program in able:
+                    identity.append("certifies")
                 digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
-                yield Run(digest[:20], case, solver, definition["version"], seed, repeat, *limits)
+                which = digest[:20], case, solver, definition["version"], seed, repeat
+                yield Run(*which, *limits, certify, certifies)

@@ -48,6 +48,7 @@ class Settings(Struct):
     threads: tuple[Threads, ...] = (1,)
     seeds: tuple[Seed, ...] = (0,)
     repeats: Count = 1
+    certify: bool = False
 
 
 class Heading(Struct):

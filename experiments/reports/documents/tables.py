@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.reports.documents.document import Table
+from experiments.reports.findings.certificates import certifies
 from experiments.reports.findings.crediting import ENDED, FOUND, doer, ended, found, group_note
 from experiments.reports.findings.wording import (
     NONE,
@@ -67,7 +68,20 @@ def speed_table(group: Group, name: str) -> Table:
             "such runs on both sides."
         )
     note += group_note(group)
-    return Table(f"{name}-speed", "Time to a proof", header, rows, frozenset({0, 1, 7, 8}), note)
+    if certifies(group.runs):
+        place = header.index("Proved") + 1
+        header.insert(place, "Certified")
+        for row, count in zip(rows, _certified(group, ranking), strict=False):
+            row.insert(place, count)
+    words = frozenset(map(header.index, ("Solver", "Approach", "Verdict", "Unproved runs")))
+    return Table(f"{name}-speed", "Time to a proof", header, rows, words, note)
+
+
+def _certified(group: Group, solvers: list[str]) -> list[str]:
+    """The instances with a certified proof, for each solver and then for the virtual best."""
+    shares = group.runs.pivot_table("certified", "instance", "solver", aggfunc="mean")
+    columns = [*(shares[solver] for solver in solvers), shares.max(axis=1)]
+    return [_share(column.to_numpy(dtype=np.float64)) for column in columns]
 
 
 def quality_table(group: Group, name: str) -> Table:

@@ -30,6 +30,10 @@ def audit(runs: Sequence[Run]) -> Audit:
     for indices in instances.values():
         claims = [_claim(runs[index]) for index in indices]
         faults = contradictions(claims)
+        for place, index in enumerate(indices):
+            if runs[index].certification == "failed":
+                fault = f"has a certificate that fails its check: {runs[index].certification_note}"
+                faults.setdefault(place, fault)
         for place, fault in faults.items():
             run = runs[indices[place]]
             messages[f"{run.instance}: {run.solver} {fault}"] = None

@@ -24,6 +24,8 @@ _STORED = [
     *("cpsat_calls", "cpsat_seconds", "closed_by", "found_by"),
     *("known_lower", "known_upper", "known_infeasible", "known_source"),
     *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),
+    *("certification", "certification_note", "certificate_file", "certificate_bytes"),
+    "verify_seconds",
     *("host", "cpu", "finished_at", "instance_digest", "solver_version", "run_id"),
 ]
 _EXACT = ("objective", "bound", "known_lower", "known_upper")
@@ -59,6 +61,7 @@ def judge(runs: Sequence[Run]) -> Judged:
         "parameters": [as_json(run.parameters) for run in runs],
         "outcome": outcomes,
         "solved": solved,
+        "certified": solved & np.array([run.certification == "verified" for run in runs], bool),
         "capped_seconds": np.where(solved, seconds, limit),
         "par2": np.where(solved, seconds, 2 * limit),
         "best_known": _integers(checked.best_known),

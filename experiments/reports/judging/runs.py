@@ -23,7 +23,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **{f.name: (int,) for f in fields(Record) if f.type is int},
     **{f.name: (int, float) for f in fields(Record) if f.type is float},
     **{f.name: (int, type(None)) for f in fields(Record) if f.type == int | None},
-    **dict.fromkeys(["status", "stopped", "verdict"], (str,)),
+    **dict.fromkeys(["status", "stopped", "verdict", "certification"], (str,)),
     "known_infeasible": (bool,),
 }
 _OUTCOMES = {(status, stopped) for status in get_args(Status) for stopped in get_args(Stopped)}
