@@ -146,12 +146,14 @@ def _overview(frame: pd.DataFrame) -> str:
         f"{counted(verdicts.get('valid', 0), 'answer')} "
         f"and rejected {verdicts.get('invalid', 0):,}."
     )
+    if certifies(frame):
+        text += f" {certified_sentence(frame)}"
     if claims.any():
         text += (
             f" Answers with no solution or certificate to replay ({claims.sum():,}) were compared "
             "only with other runs and known values."
         )
-    return f"{text} {certified_sentence(frame)}" if certifies(frame) else text
+    return text
 
 
 def _description(group: Group) -> str:

@@ -36,7 +36,9 @@ def test_what_solve_prints_is_valid_whole_or_bare_but_not_with_false_claims(
 ):
     result = json.loads(cpdp("solve", problem, "--json", stdin=instance).out)
     valid = (0, f"valid: objective {result['objective']}\n", "")
-    assert check(problem, instance, json.dumps(result)) == valid
+    status, out, _ = check(problem, instance, json.dumps(result))
+    assert status == 0 and out.startswith(f"{valid[1].strip()} (optimality was not checked")
+    assert ("cpdp verify" in out) == (problem in ("ordering", "panels"))
     assert check(problem, instance, json.dumps(result["solution"])) == valid
     for lie in ({"objective": 99}, {"objective": True}, {"bound": 99}, {"status": "infeasible"}):
         assert check(problem, instance, json.dumps(result | lie)).status == 1

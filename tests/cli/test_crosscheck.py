@@ -12,7 +12,7 @@ def test_a_failure_is_saved_with_a_checkable_answer_and_replaces_nothing(cpdp):
         assert status == 1
         assert out.startswith("Wrong answer: the program answered 1.")
         assert out.endswith(f"Saved: {instance}, {answer}\n")
-    assert cpdp("check", "escape", instance, answer).out == "valid: objective 2\n"
+    assert cpdp("check", "escape", instance, answer).out.startswith("valid: objective 2 ")
 
 
 def test_solvers_are_compared_without_a_command(cpdp):

@@ -104,7 +104,8 @@ def test_a_stopped_solve_prints_the_best_so_far_in_a_form_that_check_reads(cpdp,
     assert (status, err) == (3, "the time limit stopped auto\n")
     assert out == 'not proved: best 8, bound 2, gap 75.00%\n{"order": [1, 3, 2, 4]}\n'
     Path("matrix").write_text(MATRIX)
-    assert cpdp("check", "ordering", "matrix", "-", stdin=out).out == "valid: objective 8\n"
+    verdict = cpdp("check", "ordering", "matrix", "-", stdin=out).out
+    assert verdict.startswith("valid: objective 8 (optimality was not checked, nor was the bound")
 
 
 @pytest.mark.parametrize(
