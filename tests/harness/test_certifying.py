@@ -11,7 +11,7 @@ from experiments.harness.execution import certification, supervisor
 from experiments.harness.execution.worker import Task
 from experiments.harness.suite.solvers import Configuration, Program
 from experiments.reports import write_report
-from tests.harness.conftest import TINY, TINY_GROUP, run_suite
+from tests.harness.conftest import TINY, TINY_GROUP, run_suite, wait_until
 from tests.reports.records import proved
 
 PROOF = "cp-vs-dp certificate 1\nclaim bound {}\nnodes 4\nsweep forward\nend\n"
@@ -87,3 +87,17 @@ def test_reports_count_certified_proofs_and_fail_on_a_failed_one(monkeypatch):
     report, _ = report_of("verified", "failed")
     assert report.contradictions == ["1: dp has a certificate that fails its check: line 9: why"]
     assert list(api.load(".")["outcome"]) == ["proved", "wrong"]
+
+
+def test_certificates_come_back_from_a_cluster(tmp_path, start):
+    pytest.importorskip("distributed")
+    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    file = tmp_path / "scheduler.json"
+    start("-m", "dask", "scheduler", *loopback, "--port", "0", "--scheduler-file", file)
+    wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    start("-m", "dask", "worker", address, *loopback, "--no-nanny", "--local-directory", tmp_path)
+    [record] = run_suite('certify = true\nsolvers = ["reference"]', scheduler=address)
+    assert record["certification"] == "verified"
+    stored = Path("out", record["certificate_file"])
+    assert api.verify(api.read("ordering", text=TINY), stored) == ("optimal", 3)
