@@ -94,7 +94,7 @@ def test_ordering_starts_up_in_multiples_of_the_import(tmp_path, monkeypatch):
 
 def test_a_small_experiment_gets_every_kind_of_figure():
     table = report.large_experiment(250)
-    assert dict(zip(table.header, *table.rows, strict=True))["figures"] == "7"
+    assert dict(zip(table.header, *table.rows, strict=True))["figures"] == "8"  # with the answer
 
 
 def test_bad_requests_are_refused(tmp_path, monkeypatch, capsys):
