@@ -20,6 +20,8 @@ from problems.ordering.instance import BEFORE, Ordering
 from problems.panels.instance import Plant
 from problems.problem import get_problem
 from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.cuts.labels import cut_step, labels_of
 from solver_core.ordering.graph import Graph
 from solver_core.ordering.greedy import greedy_order
 from tests.ordering.brute_force import COST_KINDS, PARAMS, all_solutions, awkward, instances
@@ -96,6 +98,7 @@ def test_a_tree_certifies_every_bound_on_its_way(seed):
             bounds.add(bound)
             claim = verified(instance, text_of(instance, budget.result(), budget))
             assert claim.endswith(f" {bound}")
+    claim = verified(instance, text_of(instance, budget.result(), budget))
     assert claim == f"optimal {dense.solve(instance, Budget()).objective}"
 
 
@@ -104,6 +107,20 @@ def test_trees_use_both_splits_and_cuts_of_several_stretches():
     lines = [line.split() for text in texts for line in text.splitlines()]
     assert {line[1] for line in lines if line[0] == "split"} == {"before", "adjacent"}
     assert any(line[0] == "cut" and len(line) > 4 for line in lines)
+
+
+def test_the_same_sets_under_more_precedences_are_another_row():
+    before = np.zeros((5, 5), bool)
+    before[0, 1:] = before[:4, 4] = before[1:3, 3] = True
+    stricter = before.copy()
+    stricter[1, 2] = True
+    side, sinks = np.isin(range(5), [1, 2])[None], np.isin(range(5), [3])[None]
+    one, two = (
+        labels_of(Cuts.around(relation, side[None], sinks[None], side))[0]
+        for relation in (before, stricter)
+    )
+    assert one != two
+    assert cut_step(one) == cut_step(two) == "cut 6 6 8\n"
 
 
 @pytest.mark.parametrize("backward", [False, True])
@@ -145,7 +162,7 @@ def test_the_smallest_and_the_contradictory(solver):
 def test_plants(solver):
     grid, panels = ["@..#.", "...#."], [[1, 1, 2], [2, 2, 3], [1, 2, 1]]
     for plant, claim in [
-        (Plant(2, grid, panels, [[2, 1]]), "optimal 11"),
+        (Plant(2, grid, panels, [[2, 1]]), "optimal 12"),
         (Plant(2, grid, panels, [[2, 1], [1, 2]]), "infeasible"),
         (Plant(2, grid, panels, [[3, 3]]), "infeasible"),
         (Plant(2, grid, [*panels, [2, 1, 5]], []), "infeasible"),

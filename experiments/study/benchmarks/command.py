@@ -8,7 +8,7 @@ from functools import partial
 from experiments.harness.storage.provenance import describe_environment
 from experiments.reports.documents.document import Table
 from experiments.reports.documents.formats import markdown_table
-from experiments.study.benchmarks import large_files, report, solving, startup
+from experiments.study.benchmarks import certificates, large_files, report, solving, startup
 from problems.errors import CheckError, InputError, unknown_name
 
 _PROGRAM = "python -m experiments.benchmarks"
@@ -27,8 +27,17 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
     "startup": startup.judge_size,
     "startup-ordering": startup.ordering,
     "report-100k": report.large_experiment,
+    "certificates": certificates.tsplib,
+    "certificates-open": certificates.listed_as_open,
 }
-_ONLY_WHEN_NAMED = ("lights-61", "lights-65", "startup-ordering", "report-100k")
+_ONLY_WHEN_NAMED = (
+    "lights-61",
+    "lights-65",
+    "startup-ordering",
+    "report-100k",
+    "certificates",
+    "certificates-open",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

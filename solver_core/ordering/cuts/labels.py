@@ -16,11 +16,11 @@ _SETS = 2 + 2 * MAX_STRETCHES
 def labels_of(cuts: Cuts) -> Labels:
     """Each is the cut's side, then its stretches' sources and sinks, the earliest stretch first.
 
-    The heads come last. They tell apart the rows that the same sets give under other precedences.
+    The passable nodes come last, as the same sets give another row under other precedences.
     """
     count, size = cuts.tails.shape
     sets = np.empty((count, _SETS, size), bool)
-    sets[:, 0], sets[:, -1] = cuts.tails | cuts.sources.any(axis=1), cuts.heads
+    sets[:, 0], sets[:, -1] = cuts.tails | cuts.sources.any(axis=1), cuts.tails | cuts.heads
     sets[:, 1:-1:2], sets[:, 2:-1:2] = cuts.sources[:, ::-1], cuts.sinks[:, ::-1]
     packed = np.packbits(sets, axis=2, bitorder="little")
     return np.array([row.tobytes() for row in packed], dtype=object)
