@@ -5,10 +5,19 @@ from functools import partial
 
 import pytest
 
+from experiments import api
 from experiments.datasets.known import Known
 from experiments.harness.experiment import run_experiment
-from experiments.study.benchmarks import command, large_files, report, solving, startup
+from experiments.study.benchmarks import (
+    certificates,
+    command,
+    large_files,
+    report,
+    solving,
+    startup,
+)
 from problems.errors import CheckError
+from problems.problem import get_problem
 
 SMALL = """
 repeats = 2
@@ -102,3 +111,12 @@ def test_bad_requests_are_refused(tmp_path, monkeypatch, capsys):
     assert command.main(["escape-scypi"]) == command.main(["startup-ordering"]) == 2
     errors = capsys.readouterr().err
     assert "did you mean 'escape-scipy'" in errors and "cpdp fetch tsplib" in errors
+
+
+def test_certificates_are_measured_and_verified(tmp_path, monkeypatch):
+    rules, path = get_problem("ordering"), tmp_path / "small.sop"
+    path.write_text(rules.write(rules.generate(1, nodes=8)))
+    monkeypatch.setattr(certificates, "fetched_files", lambda _: [path])
+    table = certificates.tsplib(jobs=1)
+    assert table.rows[0][1] == f"optimal {api.solve(api.read('ordering', path)).objective}"
+    assert table.note.startswith("1 of 1 are certified")

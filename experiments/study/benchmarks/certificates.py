@@ -8,24 +8,27 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
-from typing import NamedTuple
+from statistics import geometric_mean, median
+from typing import Any, NamedTuple
 
 from experiments.datasets.fetching import fetched_files
 from experiments.reports.documents.document import Table
 from experiments.reports.findings.wording import duration, rounded
 from experiments.solving.certifying import save_certificate
 from experiments.solving.registry import load_solver
+from experiments.solving.timed import timed_solve
 from problems.budget import Budget, Progress
 from problems.certificates import verifier
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.reading import read_instance
+from problems.result import Result
 
 _TIME_LIMIT, _LONG_TIME_LIMIT = 30, 1200
+_REPEATS, _SHORT_SECONDS = 5, 0.5  # a shorter solve is repeated, as noise would swamp its ratio
 _LISTED_AS_OPEN = ("ry48p.2", "kro124p.1", "ft70.2")
-_HEADER = ["instance", "verdict", "ended by", "solving", "size", "verifying"]
+_HEADER = ["instance", "verdict", "ended by", "solving", "writing", "size", "verifying"]
 _VERIFYING = "Verifying is the whole process of `python verifier.py`, with its kernels cached."
 
 
@@ -33,27 +36,26 @@ class _Certified(NamedTuple):
     name: str
     verdict: str
     closed_by: str
-    seconds: float  # of solving and writing
+    seconds: float
+    writing: float
     size: int
     verifying: float
-    plain: float | None  # the seconds without a certificate, if that run ended in a proof
+    slowdown: float | None  # against a run without a certificate, if that ended in a proof
 
     def row(self) -> list[str]:
-        size = f"{rounded(self.size / 1e6)} MB" if self.size >= 10**6 else f"{self.size // 1000} kB"
-        times = duration(self.seconds), duration(self.verifying)
-        return [self.name, self.verdict, self.closed_by, times[0], size, times[1]]
+        times = duration(self.seconds), duration(self.writing)
+        size = f"{rounded(self.size / 1000)} kB"
+        return [self.name, self.verdict, self.closed_by, *times, size, duration(self.verifying)]
 
 
-def tsplib(time_limit: float = _TIME_LIMIT, only: tuple[str, ...] = (), jobs: int = 2) -> Table:
-    files = [file for file in fetched_files("tsplib") if not only or file.stem in only]
+def tsplib(time_limit: float = _TIME_LIMIT, jobs: int = 2) -> Table:
+    files = fetched_files("tsplib")
     runs = _measure(files, time_limit, compare=True, jobs=jobs)
-    ratios = [run.seconds / run.plain for run in runs if run.plain]
-    slack = max((run.verifying - 2) / run.seconds for run in runs)
+    ratios = [run.slowdown for run in runs if run.slowdown]
     note = (
-        f"{len(runs)} of {len(files)} are certified. Solving includes writing the file, and takes "
+        f"{len(runs)} of {len(files)} are certified. Solving takes "
         f"{rounded(geometric_mean(ratios))} times as long as without a certificate (geometric mean "
-        f"of {len(ratios)}). {_VERIFYING} It never takes more than 2 s plus "
-        f"{rounded(max(0.0, slack))} times the solve."
+        f"of {len(ratios)}; short runs are medians of {_REPEATS}). {_VERIFYING}"
     )
     title = f"Certificates for TSPLIB: `auto`, {time_limit:g} s, one thread, {jobs} runs at once"
     return Table("", title, _HEADER, [run.row() for run in runs], note=note)
@@ -74,24 +76,33 @@ def _measure(files: list[Path], time_limit: float, compare: bool, jobs: int) -> 
 
 def _certify(path: Path, time_limit: float, compare: bool) -> _Certified | None:
     """None if the time does not suffice for a proof."""
-    solve, instance = load_solver("ordering", "auto"), read_instance("ordering", path)
-    budget = Budget(time_limit, progress=Progress(certifying=True))
-    result = solve(instance, budget)
+    instance = read_instance("ordering", path)
+    result, progress = _solve(instance, time_limit, certifying=True)
     if not result.proved:
         return None
     with tempfile.TemporaryDirectory() as folder:
-        proof = str(Path(folder, "proof"))
-        text = certificate_text(get_problem("ordering"), instance, result, budget.progress)
-        size, seconds = save_certificate(proof, text), budget.progress.elapsed()
+        proof, started = str(Path(folder, "proof")), time.perf_counter()
+        text = certificate_text(get_problem("ordering"), instance, result, progress)
+        size, writing = save_certificate(proof, text), time.perf_counter() - started
         verdict = f"optimal {result.objective}"
-        if compare:  # a first use may compile a kernel
-            _verify(path, proof, verdict)
-        verifying = _verify(path, proof, verdict)
-    plain = None
-    if compare and solve(instance, budget := Budget(time_limit)).proved:
-        plain = budget.progress.elapsed()
+        if (verifying := _verify(path, proof, verdict)) > _SHORT_SECONDS + result.seconds:
+            verifying = _verify(path, proof, verdict)  # a first use may have compiled a kernel
+    seconds, slowdown = result.seconds, None
+    if compare:
+        repeats = _REPEATS if seconds < _SHORT_SECONDS else 1
+        plain = [_solve(instance, time_limit, False)[0] for _ in range(repeats)]
+        logged = [_solve(instance, time_limit, True)[0] for _ in range(repeats - 1)]
+        seconds = median(run.seconds for run in [result, *logged])
+        if all(run.proved for run in plain):
+            slowdown = seconds / median(run.seconds for run in plain)
     closed_by = result.details["closed_by"]
-    return _Certified(path.stem, verdict, closed_by, seconds, size, verifying, plain)
+    return _Certified(path.stem, verdict, closed_by, seconds, writing, size, verifying, slowdown)
+
+
+def _solve(instance: Any, time_limit: float, certifying: bool) -> tuple[Result, Progress]:
+    solver = load_solver("ordering", "auto")
+    budget = Budget(time_limit, progress=Progress(certifying=certifying))
+    return timed_solve(solver, "auto", instance, budget), budget.progress
 
 
 def _verify(path: Path, proof: str, verdict: str) -> float:
