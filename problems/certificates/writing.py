@@ -24,6 +24,9 @@ class Terms(Protocol):
     def order(self, instance: Any, solution: Solution) -> list[int]:
         """The solution's 0-based nodes."""
 
+    def cycle(self, instance: Any) -> list[int] | None:
+        """The 0-based nodes of a cycle of precedences, if there is one."""
+
     def obstacle(self, instance: Any, result: Result) -> str:
         """The step that shows this infeasible instance to be so."""
 
@@ -54,5 +57,8 @@ def certificate_text(
     else:
         bound = progress.bound or 0
         yield from (f"claim bound {bound}\n", nodes)
-        yield from (progress.evidence or steps.exhaustive)(bound)
+        if progress.evidence is None and (loop := terms.cycle(instance)):
+            yield steps.about("cycle", loop)  # the run ended before it looked; no sweep is accepted
+        else:
+            yield from (progress.evidence or steps.exhaustive)(bound)
     yield "end\n"

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from problems.certificates import steps
+from problems.ordering import precedence
 from problems.ordering.instance import Ordering
-from problems.ordering.precedence import cycle
 from problems.result import Result, Solution
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ def nodes(instance: Ordering) -> int:
 
 def order(instance: Ordering, solution: Solution) -> list[int]:
     return [int(node) - 1 for node in solution["order"]]
+
+
+def cycle(instance: Ordering) -> list[int] | None:
+    return precedence.cycle(instance)
 
 
 def obstacle(instance: Ordering, result: Result) -> str:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from problems.certificates import steps
+from problems.panels import obstacles
 from problems.panels.instance import Plant
-from problems.panels.obstacles import cycle
 from problems.result import Result, Solution
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ def nodes(plant: Plant) -> int:
 
 def order(plant: Plant, solution: Solution) -> list[int]:
     return [0, *map(int, solution["order"]), len(plant.panels) + 1]
+
+
+def cycle(plant: Plant) -> list[int] | None:
+    return obstacles.cycle(plant)  # a panel's number is its 0-based node
 
 
 def obstacle(plant: Plant, result: Result) -> str:

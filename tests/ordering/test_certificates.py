@@ -142,6 +142,21 @@ def test_a_run_with_no_time_certifies_the_bound_zero():
     assert verified(instance, text_of(instance, result, budget)) == "bound 0"
 
 
+@pytest.mark.parametrize("pairs", [[[2, 3], [3, 2]], [[2, 2]]])
+@pytest.mark.parametrize("solver", ["reference", "bfs"])
+def test_a_run_that_ends_before_it_sees_the_cycle_certifies_the_bound_zero(solver, pairs):
+    plant = Plant(1, ["@..."], [[1, 1, 2], [1, 1, 3], [1, 1, 4]], pairs)
+    budget = replace(certifying(), time_limit=0)
+    result = load_solver("panels", solver)(plant, budget)
+    assert verified(plant, text_of(plant, result, budget, "panels"), "panels") == "bound 0"
+
+
+def test_a_cycle_in_an_instance_too_large_for_the_solver_certifies_the_bound_zero():
+    matrix = np.zeros((30, 30), int)
+    matrix[1, 2] = matrix[2, 1] = BEFORE
+    assert verified(Ordering(matrix), certified(Ordering(matrix), "reference")) == "bound 0"
+
+
 def test_a_bound_without_evidence_does_not_count():
     progress = Progress(certifying=True)
     progress.prove(7, "cpsat")
