@@ -7,6 +7,7 @@ import typer
 
 from experiments import api
 from experiments.cli import common
+from experiments.solving.certifying import is_certificate
 from experiments.solving.submissions import Submission, check_claim
 from problems.errors import CheckError, InputError
 from problems.problem import get_problem
@@ -31,6 +32,9 @@ def check(
     The first broken rule is named, and the exit status is then 1. Whether a valid solution is the
     best is not checked: that takes a certificate and `cpdp verify`.
     """
+    for name in (instance, solution):
+        if name != "-" and is_certificate(Path(name)):
+            raise InputError("this is a certificate, which `cpdp verify` checks", source=name)
     try:
         given = common.read_given_instance(problem, instance, options, solution)
     except InputError as error:

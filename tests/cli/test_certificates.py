@@ -224,3 +224,11 @@ def test_check_does_not_seem_to_confirm_optimality(cpdp, claims):
     status, out, _ = cpdp("check", "ordering", "in", "-", stdin=poor)
     assert status == 0 and out.startswith("valid: objective 15 (optimality was not checked")
     assert "cpdp verify" in out
+
+
+@pytest.mark.parametrize("names", [("in", "proof"), ("proof", "in")])
+def test_check_sends_a_certificate_to_verify(cpdp, names):
+    cpdp("solve", "ordering", "in", "--certificate", "proof")
+    status, out, err = cpdp("check", "ordering", *names)
+    assert (status, out) == (2, "") and "proof: this is a certificate" in err
+    assert "cpdp verify" in err
