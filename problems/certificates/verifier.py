@@ -198,6 +198,8 @@ def read_matrix(text: str) -> Instance:
     n = math.isqrt(len(entries))
     square = n * n == len(entries) and set(sizes or map(len, rows)) == {n}
     require(square, "the matrix is not square, or not of the stated dimension", Malformed)
+    ragged = len(rows) == n and any(len(row) != n for row in rows)  # or else rows may be wrapped
+    require(not ragged, "the rows of the matrix differ in length", Malformed)
     return from_matrix(entries.reshape(n, n))
 
 

@@ -191,6 +191,12 @@ def test_a_plant_beyond_the_dense_dp():
     assert verified(plant, certified(plant, "auto", "panels"), "panels") == f"optimal {optimum}"
 
 
+@pytest.mark.parametrize("size", ["3\n", "DIMENSION: 3\nEDGE_WEIGHT_SECTION\n"])
+def test_the_verifier_does_not_shift_ragged_rows_into_a_square(size):
+    with pytest.raises(verifier.Malformed, match="differ in length"):
+        verifier.read_matrix(size + "0 1 5 9\n-1 0\n-1 -1 0\n")
+
+
 def outcome(instance, text):
     try:
         return verified(instance, text)
