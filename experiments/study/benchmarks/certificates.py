@@ -29,7 +29,7 @@ _TIME_LIMIT, _LONG_TIME_LIMIT = 30, 1200
 _REPEATS, _SHORT_SECONDS = 5, 0.5  # a shorter solve is repeated, as noise would swamp its ratio
 _LISTED_AS_OPEN = ("ry48p.2", "kro124p.1", "ft70.2")
 _HEADER = ["instance", "verdict", "ended by", "solving", "writing", "size", "verifying"]
-_VERIFYING = "Verifying is the whole process of `python verifier.py`, with its kernels cached."
+_VERIFYING = "Verifying is the whole process of the verifier alone, with its kernels cached."
 
 
 class _Certified(NamedTuple):
