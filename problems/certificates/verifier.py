@@ -711,7 +711,7 @@ def check(instance: Instance, reader: Reader, room: int) -> Claim:
     if claim.kind == "optimal":
         check_order(instance, read_nodes(reader.take("order")[1], n), cutoff)
     check_proof(instance, cutoff, reader, room)
-    trailing = reader.take("end")[1] or next(reader.lines, None)
+    trailing = reader.take("end")[1] or next(reader.lines, [])
     require(not trailing, "nothing may follow end", Malformed)
     return claim
 
