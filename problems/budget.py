@@ -28,6 +28,7 @@ class Progress:
     def __init__(self, listener: Listener | None = None, certifying: bool = False) -> None:
         self.listener, self.certifying = listener, certifying
         self.evidence: Evidence | None = None  # for the bound
+        self.refutation: Iterable[str] | None = None  # a search's proof that there is no solution
         self.objective: int | None = None
         self.solution: Solution | None = None
         self.bound: int | None = None

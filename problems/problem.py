@@ -62,6 +62,8 @@ class Problem(Generic[Instance]):
     recognise: Callable[[bytes, set[int]], bool] = lambda _, __: False
 
     # Answers
+    # Objectives and bounds are whole numbers of 10**-decimals, until a user reads them.
+    decimals: Callable[[Instance], int] = lambda _: 0
     no_solution: str = "-1"  # what the judge expects when there is none
     read_solution: Callable[[Instance, list[Line]], Claim] = _absent  # from plain text
     check_certificate: Callable[[Instance, Solution], None] | None = None

@@ -4,6 +4,8 @@ import numpy as np
 
 from problems.budget import Budget
 from problems.ordering.instance import BEFORE, Ordering
+from problems.ordering.job import Job
+from problems.ordering.path import Path
 from problems.ordering.precedence import contradiction
 from problems.result import Result, optimal, unsupported
 
@@ -11,8 +13,9 @@ MAX_NODES = 19  # beyond, loading the kernels takes less time than this search
 _NEVER = 2**60
 
 
-def fits(instance: Ordering) -> bool:
-    return instance.size <= MAX_NODES
+def fits(instance: Ordering | Job) -> bool:
+    size = len(Path.of(instance).stops) if isinstance(instance, Job) else instance.size
+    return size <= MAX_NODES
 
 
 def solve(instance: Ordering, budget: Budget) -> Result:

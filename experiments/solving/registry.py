@@ -78,7 +78,13 @@ def description(name: str) -> str:
 
 def load_solver(problem: str, name: str) -> Solver:
     """Import a solver, which compiles its kernels: no later call pays for either."""
-    solver: Solver = import_module(module_name(problem, name)).solve
+    return adapted(problem, import_module(module_name(problem, name)).solve)
+
+
+def adapted(problem: str, solver: Solver) -> Solver:
+    """The solver for all of a problem's kinds of instance, where the others reduce to one."""
+    if module_exists(adapting := f"solver_core.{problem}.adapting"):
+        return cast(Solver, import_module(adapting).adapt(solver))
     return solver
 
 
@@ -87,9 +93,9 @@ def load_for_one_run(problem: str, name: str, instance: Any) -> Solver:
     if name == "auto":
         quick, once = f"dp_baseline.{problem}.quick", f"{module_name(problem, name)}_once"
         if module_exists(quick) and import_module(quick).fits(instance):
-            return cast(Solver, import_module(quick).solve)
+            return adapted(problem, import_module(quick).solve)
         if module_exists(once):
-            return cast(Solver, import_module(once).solve)
+            return adapted(problem, import_module(once).solve)
     return load_solver(problem, name)
 
 

@@ -27,8 +27,8 @@ class Terms(Protocol):
     def cycle(self, instance: Any) -> list[int] | None:
         """The 0-based nodes of a cycle of precedences, if there is one."""
 
-    def obstacle(self, instance: Any, result: Result) -> str:
-        """The step that shows this infeasible instance to be so."""
+    def obstacle(self, instance: Any, result: Result) -> str | None:
+        """The one step that shows this infeasible instance to be so, unless it takes a search."""
 
     def for_verifier(self, instance: Any) -> "Instance":
         """This loads the verifier, and so Numba."""
@@ -47,7 +47,9 @@ def certificate_text(
     nodes = f"nodes {terms.nodes(instance)}\n"
     yield f"{HEADER} {VERSION}\n"
     if result.status == "infeasible":
-        yield from ("claim infeasible\n", nodes, terms.obstacle(instance, result))
+        yield from ("claim infeasible\n", nodes)
+        obstacle = terms.obstacle(instance, result)
+        yield from [obstacle] if obstacle else progress.refutation or [steps.sweep()]
     elif result.status == "optimal":
         assert result.objective is not None and result.solution is not None
         order = steps.about("order", terms.order(instance, result.solution))

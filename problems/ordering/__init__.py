@@ -2,24 +2,30 @@
 
 import hashlib
 import re
+from typing import Any
 
 import numpy as np
 
 from problems.ordering.checker import check
 from problems.ordering.generator import generate
 from problems.ordering.instance import Ordering
+from problems.ordering.job import Job
+from problems.ordering.path import Completed, Path
 from problems.ordering.precedence import closure, cycle, stated
 from problems.ordering.reader import parse, write
 from problems.ordering.solutions import read_solution
 from problems.problem import Problem
 
 
-def features(instance: Ordering) -> dict[str, float]:
+def features(instance: Ordering | Job) -> dict[str, float]:
     """`density` is the share of pairs of inner nodes whose order is fixed, directly or not."""
+    size = instance.size
+    if isinstance(instance, Job):
+        instance = Completed(Path.of(instance).matrix())
     before = stated(instance) if cycle(instance) else closure(instance)
     inner = max(instance.size - 2, 0)
     fixed = int(np.triu(before | before.T, 1)[1:-1, 1:-1].sum())
-    return {"size": instance.size, "density": fixed / max(inner * (inner - 1) // 2, 1)}
+    return {"size": size, "density": fixed / max(inner * (inner - 1) // 2, 1)}
 
 
 def recognise(text: bytes, symbols: set[int]) -> bool:
@@ -29,11 +35,14 @@ def recognise(text: bytes, symbols: set[int]) -> bool:
     return bool(re.search(rb"(?i)EDGE_WEIGHT_SECTION|TYPE\s*:\s*SOP", text))
 
 
-def known_key(instance: Ordering) -> str:
-    return hashlib.sha256(instance.matrix.astype("<i8", copy=False).data).hexdigest()[:32]
+def known_key(instance: Ordering | Job) -> str:
+    if isinstance(instance, Job) and instance.decimals:
+        return ""
+    matrix = Path.of(instance).matrix() if isinstance(instance, Job) else instance.matrix
+    return hashlib.sha256(matrix.astype("<i8", copy=False).data).hexdigest()[:32]
 
 
-PROBLEM = Problem(
+PROBLEM: Problem[Any] = Problem(
     "ordering",
     parse,
     check,
@@ -45,7 +54,8 @@ PROBLEM = Problem(
     features=features,
     cases=f"{__name__}.cases",
     certificates=f"{__name__}.certificates",
-    instance_types=(Ordering,),
+    instance_types=(Ordering, Job),
+    decimals=lambda instance: getattr(instance, "decimals", 0),
     suffix=".sop",
     known_key=known_key,
 )

@@ -1,35 +1,43 @@
-"""An ordering instance in the terms of certificates, which are its own."""
+"""An ordering instance in the terms of certificates. A job's are those of its path."""
 
 from typing import TYPE_CHECKING
 
 from problems.certificates import steps
 from problems.ordering import precedence
 from problems.ordering.instance import Ordering
+from problems.ordering.job import NO_ARC, Job
+from problems.ordering.path import Completed, Path
 from problems.result import Result, Solution
 
 if TYPE_CHECKING:
     from problems.certificates.verifier import Instance
 
 
-def nodes(instance: Ordering) -> int:
-    return instance.size
+def nodes(instance: Ordering | Job) -> int:
+    return len(Path.of(instance).stops) if isinstance(instance, Job) else instance.size
 
 
-def order(instance: Ordering, solution: Solution) -> list[int]:
+def order(instance: Ordering | Job, solution: Solution) -> list[int]:
+    if isinstance(instance, Job):
+        return Path.of(instance).order(solution)
     return [int(node) - 1 for node in solution["order"]]
 
 
-def cycle(instance: Ordering) -> list[int] | None:
-    return precedence.cycle(instance)
+def cycle(instance: Ordering | Job) -> list[int] | None:
+    return precedence.cycle(_as_path(instance))
 
 
-def obstacle(instance: Ordering, result: Result) -> str:
+def obstacle(instance: Ordering | Job, result: Result) -> str | None:
     loop = cycle(instance)
-    assert loop is not None  # nothing else leaves a full matrix without an order
-    return steps.about("cycle", loop)
+    return steps.about("cycle", loop) if loop else None
 
 
-def for_verifier(instance: Ordering) -> "Instance":
+def for_verifier(instance: Ordering | Job) -> "Instance":
     from problems.certificates.verifier import from_matrix
 
-    return from_matrix(instance.matrix)
+    stated = from_matrix(_as_path(instance).matrix)
+    return stated._replace(arcs=stated.arcs & (stated.cost != NO_ARC))
+
+
+def _as_path(instance: Ordering | Job) -> Ordering:
+    return Completed(Path.of(instance).matrix()) if isinstance(instance, Job) else instance

@@ -4,17 +4,17 @@ Node 0 is the start, nodes 1 to k are the panels, and node k + 1 is an end that 
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from problems.budget import Budget, Evidence, Progress
+from problems.budget import Budget, Evidence
 from problems.certificates.steps import exhaustive
 from problems.ordering.instance import BEFORE, Ordering
 from problems.panels.instance import Plant
 from problems.panels.obstacles import cyclic_pairs, out_of_reach
+from problems.relay import Relay
 from problems.result import Result, Solution
 from solver_core.panels.building import INTERPRETED, Building, Engine
 from solver_core.panels.walks import NO_WAY
@@ -82,31 +82,13 @@ def _cycle(plant: Plant) -> Result:
     return proof
 
 
-class _Relay(Progress):
+class _Relay(Relay):
     """The ordering solver's progress: on the plant's clock, and passed on in the plant's terms."""
 
     def __init__(self, budget: Budget, building: Building) -> None:
-        self._outer, self._building = budget.progress, building
+        self._building = building
         self._longest_route = budget.memory_mb * 2**20 // (4 * _ROUTE_BYTES_PER_SECOND)
-        super().__init__(certifying=self._outer.certifying)
-
-    @property
-    def interrupted(self) -> bool:
-        return self._outer.interrupted
-
-    @interrupted.setter
-    def interrupted(self, value: bool) -> None:
-        if value:
-            self._outer.interrupted = True
-
-    def elapsed(self) -> float:
-        return self._outer.elapsed()
-
-    def paused(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return self._outer.paused()
-
-    def mark_built(self) -> None:
-        self._outer.mark_built()
+        super().__init__(budget.progress)
 
     def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
         with self._lock:
@@ -115,8 +97,8 @@ class _Relay(Progress):
             if improves and objective <= self._longest_route:
                 order = [int(node) - 1 for node in solution["order"][1:-1]]
                 route = self._building.route(order)
-                self._outer.offer(objective, {"order": order, "route": route}, by)
+                self.outer.offer(objective, {"order": order, "route": route}, by)
 
     def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
         super().prove(bound, by, evidence)
-        self._outer.prove(bound, by, evidence)
+        self.outer.prove(bound, by, evidence)

@@ -57,7 +57,7 @@ def load(problem: str, program: Program) -> registry.Solver:
         with _naming_clashes(program.folders):
             return _as_result(function(instance, budget))
 
-    return solve
+    return registry.adapted(problem, solve)
 
 
 def is_counted(program: Program) -> bool:
