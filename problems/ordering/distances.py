@@ -1,0 +1,45 @@
+"""TSPLIB's distances between points, each rounded as its definition says."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+_PI, _EARTH_KM = 3.141592, 6378.388  # TSPLIB's values, on which its optima depend
+
+
+def _nearest(values: Floats) -> Floats:
+    return np.floor(values + 0.5)
+
+
+def _squares(point: Floats, others: Floats) -> Floats:
+    squares: Floats = ((others - point) ** 2).sum(axis=1)
+    return squares
+
+
+def degrees(points: Floats) -> Floats:
+    """From TSPLIB's DDD.MM, whose decimals are minutes."""
+    whole = np.trunc(points)
+    return whole + 5 * (points - whole) / 3
+
+
+def _on_the_globe(point: Floats, others: Floats) -> Floats:
+    here, there = _PI * degrees(point) / 180, _PI * degrees(others) / 180
+    across = np.cos(here[1] - there[:, 1])
+    apart, summed = np.cos(here[0] - there[:, 0]), np.cos(here[0] + there[:, 0])
+    cosine = np.clip(((1 + across) * apart - (1 - across) * summed) / 2, -1, 1)
+    return np.floor(_EARTH_KM * np.arccos(cosine) + 1)
+
+
+# From one point to all.
+DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "EUC_2D": lambda point, others: _nearest(np.sqrt(_squares(point, others))),
+    "CEIL_2D": lambda point, others: np.ceil(np.sqrt(_squares(point, others))),
+    "ATT": lambda point, others: np.ceil(np.sqrt(_squares(point, others) / 10)),
+    "MAN_2D": lambda point, others: _nearest(np.abs(others - point).sum(axis=1)),
+    "MAX_2D": lambda point, others: _nearest(np.abs(others - point).max(axis=1)),
+    "GEO": _on_the_globe,
+}
