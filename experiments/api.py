@@ -21,6 +21,7 @@ from problems.problem import all_problems, get_problem
 from problems.reading import parse_instance, read_instance
 from problems.result import Result, Solution, plain
 from problems.text import decode, read_bytes
+from problems.units import Amount, in_amounts
 
 if TYPE_CHECKING:
     from experiments.crosscheck.programs import Program
@@ -103,10 +104,11 @@ def solve(
         save_certificate(fspath(certificate), text)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
+    result = in_amounts(result, get_problem(problem).decimals(instance))
     return replace(result, solution=plain(result.solution), certificate=plain(result.certificate))
 
 
-def check(instance: Any, solution: Result | Solution | _Path) -> int | None:
+def check(instance: Any, solution: Result | Solution | _Path) -> Amount | None:
     """The objective of a solution, or None for a certificate that there is none. Else CheckError.
 
     A path names a file in any form that `cpdp check` reads.

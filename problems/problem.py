@@ -1,6 +1,6 @@
 """The one interface through which the harness, crosscheck and the commands see a problem."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
@@ -22,6 +22,7 @@ _PARTS = {
     "cases": "cases for crosschecks",
     "certificates": "certificates of optimality",
     "read_solution": "plain-text form of solutions; give the solution as a JSON object",
+    "stop_lines": "order of stops for --order to list; --json prints its solution",
 }
 
 
@@ -30,6 +31,7 @@ class ReadOption(NamedTuple):
 
     help: str
     value: str | None = None  # its placeholder in the help; None makes the option a switch
+    inline: bool = False  # a suite gives the file's text, and not its path
 
     @property
     def is_file(self) -> bool:
@@ -58,6 +60,7 @@ class Problem(Generic[Instance]):
     # The JSON read options under which `write`'s text means the same instance.
     options_of: Callable[[Instance], Mapping[str, Any]] = lambda _: {}
     suffix: str = PLAIN_SUFFIX  # any other tells `cpdp run` the problem of a file
+    other_suffixes: tuple[str, ...] = ()  # which tell it too, though we do not write them
     # (the start of a text without its size line, the symbols in it): does it look like ours?
     recognise: Callable[[bytes, set[int]], bool] = lambda _, __: False
 
@@ -66,6 +69,9 @@ class Problem(Generic[Instance]):
     decimals: Callable[[Instance], int] = lambda _: 0
     no_solution: str = "-1"  # what the judge expects when there is none
     read_solution: Callable[[Instance, list[Line]], Claim] = _absent  # from plain text
+    # What a solution may call the stops. With any, `read_solution` gets a Line for each entry.
+    names: Callable[[Instance], Sequence[str]] = lambda _: ()
+    stop_lines: Callable[[Instance, Solution], Iterable[str]] = _absent  # what `--order` prints
     check_certificate: Callable[[Instance, Solution], None] | None = None
     is_certificate: Callable[[Solution], bool] = lambda _: False  # for a bare JSON object
     certificates: str = ""  # the module with the functions of `certificates.writing.Terms`
@@ -91,10 +97,14 @@ class Problem(Generic[Instance]):
         """The customary ending of a file that holds this instance text."""
         return ".json" if text.startswith(b"{") else self.suffix
 
+    @property
+    def own_suffixes(self) -> tuple[str, ...]:
+        return tuple(s for s in (self.suffix, *self.other_suffixes) if s != PLAIN_SUFFIX)
+
     def own_files(self, path: Path) -> list[Path]:
         """This file, or those in this folder, if their suffix is this problem's alone."""
         files = path.glob("[!.]*") if path.is_dir() else [path]
-        endings = () if self.suffix == PLAIN_SUFFIX else (self.suffix, f"{self.suffix}.gz")
+        endings = tuple(suffix + packed for suffix in self.own_suffixes for packed in ("", ".gz"))
         return [file for file in files if file.name.lower().endswith(endings) and file.is_file()]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from problems.errors import InputError, unknown_name
+from problems.notes import held_notes
 from problems.problem import get_problem
 from problems.sniff import refuse_other_problem
 from problems.text import decode, read_bytes
@@ -25,6 +26,12 @@ def parse_instance(problem: str, data: bytes | str, source: str = "input", **opt
             raise
     except InputError as error:
         raise error.within(source) from None
+
+
+def parse_own_copy(problem: str, data: bytes, source: str = "input", **options: Any) -> Any:
+    """An instance that we wrote ourselves, about which a reader's notes would tell nothing."""
+    with held_notes():
+        return parse_instance(problem, data, source, **options)
 
 
 def read_instance(problem: str, path: str | Path, **options: Any) -> Any:

@@ -22,7 +22,10 @@ class TracePoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """A claim that is consistent in itself. Whether it is true is the checker's question."""
+    """A claim that is consistent in itself. Whether it is true is the checker's question.
+
+    Solvers count in whole units. For an instance with decimals, `api.solve` returns Decimals.
+    """
 
     status: Status
     stopped: Stopped = "finished"

@@ -6,7 +6,7 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -105,10 +105,10 @@ def _gunzip(data: bytes) -> bytes:
     return b"".join(parts)
 
 
-def parse_json(source: str) -> Any:
+def parse_json(source: str, parse_float: Callable[[str], Any] = float) -> Any:
     try:
-        return json.loads(source)
+        return json.loads(source, parse_float=parse_float)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
-    except (ValueError, RecursionError):
+    except (ValueError, ArithmeticError, RecursionError):
         raise InputError("the JSON holds too long a number, or is nested too deeply", 1) from None

@@ -10,7 +10,9 @@ from experiments.cli import common
 from experiments.solving.certifying import is_certificate
 from experiments.solving.submissions import Submission, check_claim
 from problems.errors import CheckError, InputError
+from problems.notes import held_notes
 from problems.problem import get_problem
+from problems.visible import visible
 
 
 @common.with_read_options
@@ -44,7 +46,7 @@ def check(
     try:
         objective, submission = check_claim(problem, given, solution)
     except CheckError as error:
-        print(f"invalid: {error}")
+        print(visible(f"invalid: {error}"))
         raise typer.Exit(common.FAILED_CHECK) from None
     if objective is None:
         print("valid: no solution exists")
@@ -67,6 +69,7 @@ def _unchecked(problem: str, submission: Submission) -> str:
 
 def _is_instance(problem: str, file: str) -> bool:
     try:
-        return Path(file).is_file() and api.read(problem, Path(file).absolute()) is not None
+        with held_notes():
+            return Path(file).is_file() and api.read(problem, Path(file).absolute()) is not None
     except InputError:
         return False

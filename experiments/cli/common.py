@@ -10,7 +10,9 @@ import typer
 
 from experiments import api
 from problems.errors import InputError
+from problems.notes import held_notes
 from problems.problem import PROBLEM_NAMES, all_problems, get_problem
+from problems.visible import visible
 
 FAILED_CHECK, BAD_INPUT, NOT_PROVED = 1, 2, 3
 CLOSED_PIPE = 141  # what a shell reports for a process that SIGPIPE ended
@@ -54,4 +56,8 @@ def read_given_instance(problem: str, file: str, options: dict[str, Any], *other
         raise InputError("only one file can come from standard input")
     if file == "-" and sys.stdin is not None and sys.stdin.isatty():
         remark(f"Reading the {problem} instance from standard input; end it with Ctrl-D.")
-    return api.read(problem, file, **given)
+    with held_notes() as notes:
+        instance = api.read(problem, file, **given)
+    for line in notes:
+        remark(visible(line))
+    return instance

@@ -11,18 +11,19 @@ from contextlib import contextmanager, suppress
 
 from experiments.cli.common import remark
 from problems.budget import Listener
+from problems.units import Amount, amount
 
 _QUIET_SECONDS = 1.0  # a solve that ends sooner shows nothing
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 1.0
 
 
-def standing(objective: int | None, bound: int | None) -> str:
+def standing(objective: Amount | None, bound: Amount | None) -> str:
     """The incumbent, the bound and the gap between them, in words."""
     parts = ["no solution found" if objective is None else f"best {objective}"]
     parts.append("no bound" if bound is None else f"bound {bound}")
     if objective and bound is not None:
-        parts.append(f"gap {(objective - bound) / objective:.2%}")
+        parts.append(f"gap {float(objective - bound) / float(objective):.2%}")
     return ", ".join(parts)
 
 
@@ -97,7 +98,9 @@ def status_line(first: str = "", log: bool = False) -> Iterator[Callable[[str], 
 
 
 @contextmanager
-def live_progress() -> Iterator[Listener]:
+def live_progress(decimals: int = 0) -> Iterator[Listener]:
     """A listener that keeps the incumbent and the bound in view."""
     with status_line("searching", log=True) as tell:
-        yield lambda point, _: tell(standing(point.objective, point.bound))
+        yield lambda point, _: tell(
+            standing(amount(point.objective, decimals), amount(point.bound, decimals))
+        )

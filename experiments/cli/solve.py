@@ -20,9 +20,11 @@ from experiments.solving.verifying import claim_of
 from problems.budget import DEFAULT_MEMORY_MB, Progress
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError
-from problems.problem import get_problem
+from problems.problem import Problem, get_problem
 from problems.result import Result, plain
 from problems.tally import Reading
+from problems.units import in_amounts, json_text
+from problems.visible import visible
 
 _WHY_NOT_PROVED = {
     "finished": "{} ended without a proof",
@@ -58,6 +60,9 @@ def solve(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the whole result, with the solution.")
     ] = False,
+    order: Annotated[
+        bool, typer.Option("--order", help="After the answer, print each stop on a line.")
+    ] = False,
     show: Annotated[
         bool, typer.Option("--show", help="Draw the solution on standard error.")
     ] = False,
@@ -83,6 +88,8 @@ def solve(
     if certificate is not None:
         require_certifying(problem, solver)
         destination(certificate)
+    if order:
+        rules.require("stop_lines")
     if show or plot is not None:
         pictures.require_picture(problem)
     if plot is not None:
@@ -90,17 +97,18 @@ def solve(
     instance = common.read_given_instance(problem, file, options)
 
     result, progress = _watched_solve(problem, instance, solver, limits, certificate is not None)
-    answer = result_json(problem, result) if as_json else _as_text(result, rules.no_solution)
-    print(answer, flush=True)
-    for line in (*_remarks(result), *rules.remarks(result)):
-        remark(line)
+    shown = in_amounts(result, rules.decimals(instance))
+    lines = [result_json(problem, shown)] if as_json else _as_text(rules, instance, shown, order)
+    print("\n".join(lines), flush=True)
+    for line in (*_remarks(result), *rules.remarks(shown)):
+        remark(visible(line))
     if certificate is not None:
         size = save_certificate(certificate, certificate_text(rules, instance, result, progress))
         given = {name: value for name, value in options.items() if value is not None}
         command = (
             f"{shlex.join(['cpdp', 'verify', problem, file, certificate])} {reading_flags(given)}"
         )
-        written = f"Wrote the certificate of `{claim_of(result)}` ({size:,} bytes)"
+        written = f"Wrote the certificate of `{claim_of(shown)}` ({size:,} bytes)"
         remark(f"{written}. To check it: {command.rstrip()}")
     if show:
         pictures.show(problem, instance, result)
@@ -119,7 +127,7 @@ def _watched_solve(
     except KeyboardInterrupt:
         return attributed(Result("unknown", "interrupted", solver=name), Reading()), Progress()
     try:
-        with live_progress() as listener:
+        with live_progress(get_problem(problem).decimals(instance)) as listener:
             budget = limits.start(listener, certifying)
             return checked_solve(problem, instance, solver, name, budget), budget.progress
     except CheckError as error:
@@ -127,12 +135,17 @@ def _watched_solve(
         raise typer.Exit(common.FAILED_CHECK) from None
 
 
-def _as_text(result: Result, no_solution: str) -> str:
+def _as_text(rules: Problem[Any], instance: Any, result: Result, order: bool) -> list[str]:
     """The judge's line for a proof. Anything less must not be mistaken for that line."""
     if result.proved:
-        return no_solution if result.objective is None else str(result.objective)
-    line = f"not proved: {standing(result.objective, result.bound)}"
-    return line if result.solution is None else f"{line}\n{json.dumps(plain(result.solution))}"
+        line = rules.no_solution if result.objective is None else str(result.objective)
+    else:
+        line = f"not proved: {standing(result.objective, result.bound)}"
+    if result.solution is None:
+        return [line]
+    if order:
+        return [line, *map(visible, rules.stop_lines(instance, result.solution))]
+    return [line] if result.proved else [line, json_text(result.solution)]
 
 
 def _remarks(result: Result) -> list[str]:

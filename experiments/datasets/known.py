@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from problems.problem import get_problem
+from problems.units import Amount, parse_amount, rounding
 
 
 class Known(NamedTuple):
-    lower: int | None = None
-    upper: int | None = None
+    lower: Amount | None = None
+    upper: Amount | None = None
     infeasible: bool = False
     source: str = ""
+    rounding: Amount = 0  # how far the true bounds may lie from these
 
 
 def known_value(problem: str, instance: Any) -> Known:
@@ -22,7 +24,11 @@ def known_value(problem: str, instance: Any) -> Known:
 @cache
 def _table() -> dict[str, Known]:
     with Path(__file__).with_name("known_values.csv").open(encoding="utf-8", newline="") as stream:
-        return {
-            row["key"]: Known(int(row["lower"]), int(row["upper"]), source=row["source"])
-            for row in csv.DictReader(stream)
-        }
+        rows = csv.DictReader(stream)
+        return {row["key"]: published(row["lower"], row["upper"], row["source"]) for row in rows}
+
+
+def published(lower: str, upper: str, source: str) -> Known:
+    """Bounds as printed, either of which may be blank. One with decimals is taken as rounded."""
+    least, most = (parse_amount(text) if text else None for text in (lower, upper))
+    return Known(least, most, source=source, rounding=max(rounding(least), rounding(most)))

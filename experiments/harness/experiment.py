@@ -22,6 +22,7 @@ from experiments.harness.suite.plan import Plan, Run, hard_limit, make_plan
 from experiments.harness.suite.reading import find_source, parse_suite
 from experiments.harness.suite.schema import Count, Table, typed
 from experiments.harness.suite.solvers import Program
+from problems.notes import held_notes, note
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,10 @@ def _resolve(target: str | Path, out: Path | None, overrides: Table) -> _Request
         return _Request(plan, out, text_of, stored)
     source = find_source(target, overrides)
     suite = parse_suite(source, Path(source.origin).stem)
-    cases, texts = collect_cases(suite)
+    with held_notes() as notes:  # several groups may read one file
+        cases, texts = collect_cases(suite)
+    for line in notes:
+        note(line)
     plan = make_plan(suite, cases)
     return _Request(plan, out or folders.default_folder(plan), lambda case: texts[case.file])
 

@@ -16,7 +16,7 @@ def salvage(
     """The incumbent. The bound is kept only if it proves nothing."""
     if objective is not None and bound is not None and bound >= objective:
         if bound > objective:
-            reason += f"; it had claimed the bound {bound}, above its own solution"
+            reason += "; it had claimed a bound above its own solution"
         bound = None
     status: Status = "unknown" if objective is None else "feasible"
     details = {} if objective is None else {"found_by": found_by}

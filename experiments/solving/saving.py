@@ -1,13 +1,14 @@
 """Instances and results as a user keeps them, written without losing a file already there."""
 
-import json
 import os
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from problems.errors import InputError
 from problems.result import Result
+from problems.units import json_text
 
 _EXISTS = "the file exists; --force replaces it"
 
@@ -15,13 +16,14 @@ _EXISTS = "the file exists; --force replaces it"
 def reading_flags(options: Mapping[str, Any]) -> str:
     """The command-line spelling of a problem's read options."""
     return " ".join(
-        f"--{name}" if value is True else f"--{name} {value}" for name, value in options.items()
+        f"--{name}" if value is True else f"--{name} {shlex.quote(str(value))}"
+        for name, value in options.items()
     )
 
 
 def result_json(problem: str, result: Result) -> str:
     """The object that `cpdp solve --json` prints and `cpdp check` reads."""
-    return json.dumps(
+    return json_text(
         {
             "problem": problem,
             "solver": result.solver,
@@ -36,8 +38,7 @@ def result_json(problem: str, result: Result) -> str:
             "solution": result.solution,
             "certificate": result.certificate,
             "trace": result.trace,
-        },
-        default=lambda array: array.tolist(),
+        }
     )
 
 

@@ -1,7 +1,9 @@
 """Someone's claim about an instance: read in whatever form they wrote it, and checked."""
 
+import math
 import re
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from importlib import import_module
 from os import PathLike, fspath
 from typing import Any, NamedTuple
@@ -9,13 +11,19 @@ from typing import Any, NamedTuple
 from problems.errors import CheckError, InputError
 from problems.problem import get_problem, module_exists
 from problems.result import Result
+from problems.solutions import named_entries, plain_lines
 from problems.text import decode, parse_json, read_bytes
+from problems.units import WRITTEN, Amount, amount, as_given, parse_amount, stated
 
-_UNPROVED = re.compile(
-    r"\Anot proved: best (\d{1,18})\b(?:, bound (\d{1,18})\b)?.*"
-)  # as `cpdp solve` prints it
+# As `cpdp solve` prints it.
+_UNPROVED = re.compile(rf"\Anot proved: best ({WRITTEN})\b(?:, bound ({WRITTEN})\b)?.*")
 _TOUR = re.compile(r"(.*?TOUR_SECTION[ :]*)(.*?)(?:\s-1\b|EOF|\Z)", re.DOTALL)
-_SEPARATORS = re.compile(r"(?:->|[\s,;>()\[\]\"'])+")
+_OBJECTIVE_WORDS = ("objective", "cost", "length", "distance", "value", "optimum", "answer")
+# In a tour's header: "Length = 7" as LKH writes it, and "Optimal tour for x (7)" as TSPLIB does.
+_TOUR_LENGTH = re.compile(
+    rf"(?i)(?:(?<![a-z])(?:{'|'.join(_OBJECTIVE_WORDS)})[ \t]*[=: ][ \t]*|\boptim.*\((?=[\d.]+\)))"
+    rf"(-?{WRITTEN})\b"
+)
 _NOTHING = "holds no solution and no certificate, so there is nothing to check"
 
 
@@ -25,13 +33,13 @@ class Submission:
 
     solution: Any = None
     certificate: Any = None
-    objective: Any = None
+    objectives: tuple[Any, ...] = ()  # every statement of it, as an amount
     bound: Any = None
     status: Any = None
 
 
 class Checked(NamedTuple):
-    objective: int | None  # None if there is no solution
+    objective: Amount | None  # None if there is no solution
     submission: Submission
 
 
@@ -51,7 +59,7 @@ def check_claim(problem: str, instance: Any, claim: object) -> Checked:
     return Checked(check_submission(problem, instance, submission), submission)
 
 
-def check_submission(problem: str, instance: Any, submission: Submission) -> int | None:
+def check_submission(problem: str, instance: Any, submission: Submission) -> Amount | None:
     """The objective of a valid solution, None for a valid certificate, or CheckError."""
     rules = get_problem(problem)
     if submission.solution is None:
@@ -60,14 +68,15 @@ def check_submission(problem: str, instance: Any, submission: Submission) -> int
         if rules.check_certificate is None:
             raise CheckError(f"{problem} has no certificates of infeasibility")
         rules.check_certificate(instance, submission.certificate)
-        if submission.objective is not None or submission.status not in (None, "infeasible"):
+        if submission.objectives or submission.status not in (None, "infeasible"):
             raise CheckError("the certificate proves that there is no solution, yet one is claimed")
         return None
-    cost = rules.check(instance, submission.solution)
-    claimed, bound = submission.objective, submission.bound
-    if claimed is not None and (isinstance(claimed, bool) or claimed != cost):
-        raise CheckError(f"the solution costs {cost}, not the claimed {claimed!r:.40}")
-    if isinstance(bound, int | float) and bound > cost:
+    cost: Amount = amount(rules.check(instance, submission.solution), rules.decimals(instance))
+    for claimed in submission.objectives:
+        if stated(claimed) != cost:
+            raise CheckError(f"the solution costs {cost}, not the claimed {as_given(claimed)}")
+    bound = math.inf if submission.bound == math.inf else stated(submission.bound)
+    if bound is not None and bound > cost:
         raise CheckError(f"the solution costs {cost}, less than the claimed lower bound {bound}")
     if submission.status == "infeasible":
         raise CheckError("the status is infeasible, yet the solution is valid")
@@ -78,7 +87,8 @@ def from_object(problem: str, fields: dict[str, Any]) -> Submission:
     """A whole result as `cpdp solve --json` prints it, or only its solution or certificate."""
     if fields.get("problem", problem) != problem:
         raise InputError(f"this is a result for {fields['problem']!r:.40}, not for {problem}")
-    claims = {key: fields.get(key) for key in ("objective", "bound", "status")}
+    claims = {key: fields.get(key) for key in ("bound", "status")}
+    claims["objectives"] = (*_objectives(fields), *_objectives(fields.get("solution")))
     if "solution" in fields or "certificate" in fields:
         return Submission(fields.get("solution"), fields.get("certificate"), **claims)
     if get_problem(problem).is_certificate(fields):
@@ -86,19 +96,27 @@ def from_object(problem: str, fields: dict[str, Any]) -> Submission:
     return Submission(fields, **claims)
 
 
+def _objectives(fields: object) -> list[Any]:
+    pairs = fields.items() if isinstance(fields, dict) else ()
+    return [v for key, v in pairs if str(key).lower() in _OBJECTIVE_WORDS and v is not None]
+
+
 def from_bytes(problem: str, instance: Any, data: bytes) -> Submission:
     """JSON, or plain text whose first line may be the objective."""
     text = decode(data).decode()
     if unproved := _UNPROVED.match(text):
         rest = from_bytes(problem, instance, text[unproved.end() :].encode())
-        return replace(rest, objective=int(unproved[1]), bound=unproved[2] and int(unproved[2]))
+        best, bound = (group and parse_amount(group) for group in unproved.groups())
+        return replace(rest, objectives=(best, *rest.objectives), bound=bound)
     if text.lstrip().startswith("{"):
-        return from_object(problem, parse_json(text))
+        return from_object(problem, parse_json(text, Decimal))
+    objectives = []
     if tour := _TOUR.match(text):
+        objectives = [parse_amount(length) for length in _TOUR_LENGTH.findall(tour[1])]
         text = "\n" * tour[1].count("\n") + tour[2]
-    spaced = (_SEPARATORS.sub(" ", line).strip() for line in text.split("\n"))
-    lines = [(number, line) for number, line in enumerate(spaced, 1) if line]
     rules = get_problem(problem)
+    names = rules.names(instance)
+    lines = named_entries(text, names) if names else plain_lines(text)
     if not lines or text.startswith("not proved") or lines[0][1] == rules.no_solution:
         raise InputError(f"the file {_NOTHING}")
     rules.require("read_solution")
@@ -106,4 +124,5 @@ def from_bytes(problem: str, instance: Any, data: bytes) -> Submission:
     # Filling in what a short form leaves out takes a search, which `problems` may not hold.
     if module_exists(completion := f"solver_core.{problem}.completion"):
         solution = import_module(completion).complete(instance, solution)
-    return Submission(solution, objective=objective)
+    objectives += [] if objective is None else [objective]
+    return Submission(solution, objectives=tuple(objectives))

@@ -9,6 +9,7 @@ from problems.errors import CheckError
 from problems.problem import get_problem
 from problems.result import Result, TracePoint, Verdict
 from problems.tally import Reading
+from problems.units import amount
 
 
 def timed_solve(
@@ -52,7 +53,9 @@ def verify(problem: str, instance: Any, result: Result) -> tuple[Verdict, str]:
         if result.solution is not None:
             cost = rules.check(instance, result.solution)
             if cost != result.objective:
-                return "invalid", f"the solution costs {cost}, not the claimed {result.objective}"
+                decimals = rules.decimals(instance)
+                true, claimed = amount(cost, decimals), amount(result.objective, decimals)
+                return "invalid", f"the solution costs {true}, not the claimed {claimed}"
         elif result.certificate is not None and rules.check_certificate:
             rules.check_certificate(instance, result.certificate)
         else:

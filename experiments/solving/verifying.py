@@ -10,20 +10,21 @@ from problems.certificates.writing import terms_of
 from problems.errors import CheckError, InputError
 from problems.problem import get_problem
 from problems.result import Result
+from problems.units import Amount, amount
 
 
 class Claim(NamedTuple):
     """What a certificate proves. As text, it is the line that `cpdp verify` prints."""
 
     kind: str  # "optimal", "infeasible" or "bound"
-    value: int | None  # the optimum, or what no solution costs less than; None if infeasible
+    value: Amount | None  # the optimum, or what no solution costs less than; None if infeasible
 
     def __str__(self) -> str:
         return self.kind if self.value is None else f"{self.kind} {self.value}"
 
 
 def claim_of(result: Result) -> Claim:
-    """What the certificate of this result must prove."""
+    """What the certificate of this result, which is in amounts, must prove."""
     if result.proved:
         return Claim(result.status, result.objective)
     return Claim("bound", result.bound or 0)
@@ -49,7 +50,8 @@ def verify_certificate(problem: str, instance: Any, file: str, memory_limit_mb: 
             raise MemoryError(_placed(fault.line, fault.cause)) from None
         except verifier.Malformed as fault:
             raise InputError(fault.cause, fault.line, source=source) from None
-    return Claim(kind, None if kind == "infeasible" else value)
+    decimals = get_problem(problem).decimals(instance)
+    return Claim(kind, None if kind == "infeasible" else amount(value, decimals))
 
 
 def _placed(line: int | None, cause: str) -> str:

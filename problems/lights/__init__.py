@@ -53,7 +53,7 @@ PROBLEM = Problem(
     instance_types=(Board, Wiring),
     read_options={
         "torus": ReadOption("opposite edges are neighbours."),
-        "target": ReadOption("the pattern to reach, not all off.", "FILE"),
+        "target": ReadOption("the pattern to reach, not all off.", "FILE", inline=True),
         "lit": ReadOption("the symbol of a lit cell in the file.", "SYMBOL"),
     },
     options_of=options_of,

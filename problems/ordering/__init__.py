@@ -13,7 +13,7 @@ from problems.ordering.job import Job
 from problems.ordering.path import Completed, Path
 from problems.ordering.precedence import closure, cycle, stated
 from problems.ordering.reader import parse, write
-from problems.ordering.solutions import read_solution
+from problems.ordering.solutions import read_solution, stop_lines
 from problems.problem import Problem
 
 
@@ -50,6 +50,9 @@ PROBLEM: Problem[Any] = Problem(
     write=write,
     recognise=recognise,
     read_solution=read_solution,
+    names=lambda instance: getattr(instance, "names", ()),
+    stop_lines=stop_lines,
+    other_suffixes=(".tsp", ".atsp"),
     generate=generate,
     features=features,
     cases=f"{__name__}.cases",

@@ -34,6 +34,7 @@ PROBLEM = Problem(
     write=write,
     recognise=recognise,
     read_solution=read_solution,
+    stop_lines=lambda _, solution: map(str, solution["order"]),
     generate=generate,
     features=features,
     cases=f"{__name__}.cases",

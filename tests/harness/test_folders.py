@@ -183,7 +183,7 @@ def test_a_format_1_folder_still_opens_and_repeats():
 
 @pytest.mark.parametrize(
     ("manifest", "cause"),
-    [(json.dumps({"format": 2}), "upgrade"), ("{", "damaged"), ("[]", "no format version")],
+    [(json.dumps({"format": 3}), "upgrade"), ("{", "damaged"), ("[]", "no format version")],
 )
 def test_an_unreadable_manifest_is_refused(manifest, cause):
     Path("experiment.json").write_text(manifest)

@@ -11,7 +11,7 @@ from experiments.solving.certifying import save_certificate
 from experiments.solving.salvage import cause
 from experiments.solving.verifying import Claim, verify_certificate
 from problems.errors import CheckError, InputError
-from problems.reading import parse_instance
+from problems.reading import parse_own_copy
 
 
 class Finding(NamedTuple):
@@ -54,7 +54,7 @@ def timed_examination(request: Verify) -> tuple[Finding, float]:
 
 def _examine(request: Verify) -> Finding:
     problem, text, read, file, claim, memory_limit_mb = request
-    instance = parse_instance(problem, text, **read)
+    instance = parse_own_copy(problem, text, **read)
     try:
         proved = verify_certificate(problem, instance, str(file), memory_limit_mb)
     except CheckError as error:

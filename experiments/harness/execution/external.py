@@ -16,6 +16,7 @@ from pathlib import Path
 from experiments.harness.suite.commands import split_command
 from problems.errors import InputError
 from problems.problem import get_problem
+from problems.units import WRITTEN, parse_amount, whole_units
 
 MAX_OUTPUT = 1 << 24
 MAX_ERROR_OUTPUT = 1 << 13
@@ -140,13 +141,15 @@ def _collect(
     return output, errors
 
 
-def parse_answer(problem: str, stdout: str) -> int | None:
-    """The judge's one-line answer: a number, or None for "no solution". Else ValueError."""
+def parse_answer(problem: str, stdout: str, decimals: int = 0) -> int | None:
+    """The judge's one-line answer: in whole units, or None for "no solution". Else ValueError."""
     answer = stdout.strip()
     no_solution = get_problem(problem).no_solution
     if answer == no_solution:
         return None
-    if not re.fullmatch(r"[0-9]{1,18}", answer):
-        printed = repr(answer[:60]) if answer else "nothing"
-        raise ValueError(f"printed {printed}, not a whole number from 0 up or {no_solution}")
-    return int(answer)
+    if re.fullmatch(WRITTEN, answer) and (decimals or "." not in answer):
+        with suppress(ValueError):
+            return whole_units(parse_amount(answer), decimals)
+    printed = repr(answer[:60]) if answer else "nothing"
+    kind = f"a number of up to {decimals} decimal places" if decimals else "a whole number"
+    raise ValueError(f"printed {printed}, not {kind} from 0 up or {no_solution}")

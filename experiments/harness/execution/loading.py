@@ -5,6 +5,8 @@ import operator
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from decimal import Decimal
 from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +25,7 @@ from problems.budget import Budget, Progress
 from problems.errors import InputError, check_names, unknown_name
 from problems.problem import get_problem
 from problems.result import Result, infeasible, optimal
+from problems.units import whole_units
 
 _WARM_UP_SECONDS = 0.03
 _EXIT_AT_LIMIT = 3
@@ -92,7 +95,7 @@ def check_settings(solver: Configuration) -> None:
         check_names("option", solver.options, getattr(module, "OPTIONS", solver.options))
 
 
-def command_solver(problem: str, program: Program, file: Path) -> registry.Solver:
+def command_solver(problem: str, program: Program, file: Path, decimals: int) -> registry.Solver:
     """A solver for the one instance in `file`. The harness, not this, enforces the limits."""
     # Another machine of a cluster may have the executable on its PATH, but not the suite's folder.
     folder = program.folders[0] if Path(program.folders[0]).is_dir() else None
@@ -101,10 +104,10 @@ def command_solver(problem: str, program: Program, file: Path) -> registry.Solve
         settings = file, f"{budget.time_limit:g}", budget.threads, budget.seed
         values = dict(zip(PLACEHOLDERS, settings, strict=True))
         words = [_filled(word, values) for word in program.words]
-        hear = partial(_pass_on, budget.progress)
+        hear = partial(_pass_on, budget.progress, decimals)
         outcome = run_command(words, file, cwd=folder, share_stderr=True, on_line=hear)
         try:
-            return _claim(problem, outcome)
+            return _claim(problem, outcome, decimals)
         except ValueError as error:
             # Half of what a record keeps, so that the end of its error output stays too.
             sys.stderr.write(outcome.stdout[-MAX_ERROR_OUTPUT // 2 :])
@@ -113,17 +116,17 @@ def command_solver(problem: str, program: Program, file: Path) -> registry.Solve
     return solve
 
 
-def _pass_on(progress: Progress, line: str) -> None:
+def _pass_on(progress: Progress, decimals: int, line: str) -> None:
     """Keep the solution and the bound of a line of JSON, so that they survive a kill."""
     with suppress(ValueError, TypeError, OverflowError):  # only the last line must be a result
-        claim = _from_json(line)
+        claim = _from_json(line, decimals)
         if claim.objective is not None and claim.solution is not None:
             progress.offer(claim.objective, claim.solution, claim.details.get("found_by"))
         if claim.bound is not None:
             progress.prove(claim.bound)
 
 
-def _claim(problem: str, outcome: CommandOutcome) -> Result:
+def _claim(problem: str, outcome: CommandOutcome, decimals: int) -> Result:
     """What a command that has ended claims. Else ValueError, with words that follow "it"."""
     text = outcome.stdout.strip()
     is_json = text.startswith("{")
@@ -131,8 +134,8 @@ def _claim(problem: str, outcome: CommandOutcome) -> Result:
         raise ValueError(outcome.failure)
     if is_json:
         last_line = text.rpartition("\n")[2]
-        return _from_json(last_line if last_line.startswith("{") else text)
-    answer = parse_answer(problem, text)
+        return _from_json(last_line if last_line.startswith("{") else text, decimals)
+    answer = parse_answer(problem, text, decimals)
     return _as_result(-1 if answer is None else answer)
 
 
@@ -171,22 +174,26 @@ def _stated_attribution(details: Any) -> dict[str, Any]:
     return stated
 
 
-def _from_json(text: str) -> Result:
-    """A claim in the form that `cpdp solve --json` prints."""
+def _from_json(text: str, decimals: int) -> Result:
+    """A claim in the form that `cpdp solve --json` prints, turned into whole units."""
     try:
         claim = json.loads(text)
-        status, objective = claim["status"], claim.get("objective")
+        status = claim["status"]
         proved = status in ("optimal", "infeasible")
-        return Result(
+        amounts = json.loads(text, parse_float=Decimal)
+        objective = amounts.get("objective")
+        result = Result(
             status,
             claim.get("stopped", "finished" if proved else "time"),
             objective,
-            claim.get("bound", objective if status == "optimal" else None),
+            amounts.get("bound", objective if status == "optimal" else None),
             claim.get("solution"),
             certificate=claim.get("certificate"),
             details=_stated_attribution(claim.get("details")),
         )
+        objective, bound = (whole_units(value, decimals) for value in (objective, result.bound))
+        return replace(result, objective=objective, bound=bound)
     except KeyError:
         raise ValueError('printed JSON without a "status"') from None
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, ArithmeticError) as error:
         raise ValueError(f"printed JSON that is no result: {error}") from None

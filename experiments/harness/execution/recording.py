@@ -23,8 +23,9 @@ from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Run
 from experiments.solving.timed import verify
 from experiments.solving.verifying import claim_of
-from problems.reading import parse_instance
+from problems.reading import parse_own_copy
 from problems.result import Result, Solution, TracePoint, Verdict, plain
+from problems.units import in_amounts
 
 _INLINE_BYTES = 4096
 _JSON_NUMBERS = 1_000_000
@@ -44,12 +45,13 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
     with _copy(case, text, scratch) as file:
         limits = run.time_limit, run.memory_limit_mb
         proof = file.with_name(f"{run.id}.proof.gz") if run.certifies else None
-        task = Task(case.problem, solver, file, case.read, run.seed, *limits, proof)
+        task = Task(case.problem, solver, file, case.read, run.seed, *limits, proof, case.decimals)
         with pool.worker(run) as worker:
             outcome = worker.run(task)
         finding, verify_seconds, certificate = _certified(run, task, text, outcome, pool)
     result, usage, error_output, _ = outcome
     verdict, broken_rule = _check(case, text, result)
+    result = in_amounts(result, case.decimals)
     solution, solution_file, attachment = _stored(result.solution)
     record = Record(
         run_id=run.id,
@@ -63,6 +65,8 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         known_upper=case.known_upper,
         known_infeasible=case.known_infeasible,
         known_source=case.known_source,
+        known_rounding=case.known_rounding,
+        decimals=case.decimals,
         solver=solver.label,
         solver_version=run.version,
         approach=solver.approach,
@@ -137,7 +141,7 @@ def _certified(
         return Finding("not offered" if run.certify else ""), 0.0, b""
     if outcome.unwritten:
         return outcome.unwritten, 0.0, b""
-    claim = claim_of(outcome.result)
+    claim = claim_of(in_amounts(outcome.result, task.decimals))
     request = Verify(task.problem, text, task.read, task.certificate, claim, task.memory_limit_mb)
     with pool.verifier() as verifier:
         finding, seconds = verifier.examine(request, task, outcome.result.seconds)
@@ -147,7 +151,7 @@ def _certified(
 def _check(case: Case, text: bytes, result: Result) -> tuple[Verdict, str]:
     if result.solution is None and result.certificate is None:
         return "unchecked", ""
-    return verify(case.problem, parse_instance(case.problem, text, case.file, **case.read), result)
+    return verify(case.problem, parse_own_copy(case.problem, text, case.file, **case.read), result)
 
 
 def _plain(solution: Any) -> Solution | None:

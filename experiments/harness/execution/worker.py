@@ -38,9 +38,10 @@ from problems.budget import Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import InputError
 from problems.problem import get_problem
-from problems.reading import read_instance
+from problems.reading import parse_own_copy
 from problems.result import Result, TracePoint
 from problems.tally import Reading, Tally
+from problems.text import read_bytes
 
 _LIBC = ctypes.CDLL(None)
 
@@ -59,6 +60,7 @@ class Task(NamedTuple):
     time_limit: float
     memory_limit_mb: int
     certificate: Path | None = None  # the file to write
+    decimals: int = 0  # the instance's, for a command, which answers in amounts
 
 
 class Usage(NamedTuple):
@@ -114,10 +116,10 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         journal.note_cpsat(0.0, Reading())
     if task.solver.program.kind == "command":
         instance = None
-        solver = loading.command_solver(task.problem, task.solver.program, task.file)
+        solver = loading.command_solver(task.problem, task.solver.program, task.file, task.decimals)
     else:
         # Read anew for each run, so that nothing cached on an instance helps a later one.
-        instance = read_instance(task.problem, task.file, **task.read)
+        instance = parse_own_copy(task.problem, read_bytes(task.file), str(task.file), **task.read)
         solver = solvers[task.problem]
     process, threads_before = os.getpid(), threading.active_count()
     base, peak_was_reset = resident_mb(), _reset_peak()

@@ -12,12 +12,14 @@ import msgspec
 from experiments.harness.storage import store
 from experiments.harness.storage.describing import describe_solvers
 from experiments.harness.storage.provenance import describe_environment, differences, now
+from experiments.harness.storage.records import KNOWN_AMOUNTS
 from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Plan
 from experiments.harness.suite.reading import Source
 from experiments.harness.suite.schema import Table
 from problems.errors import InputError, check_names
 from problems.text import read_bytes
+from problems.units import parse_amount
 
 _LISTED = 5
 
@@ -112,10 +114,15 @@ def _holds(folder: Path, plan: Plan) -> bool:
 
 def _cases(manifest: Mapping[str, Any]) -> list[Case]:
     names = {field.name for field in fields(Case)}
+
+    def value(entry: Mapping[str, Any], key: str) -> Any:
+        is_decimal = key in KNOWN_AMOUNTS and isinstance(entry[key], str)
+        return parse_amount(entry[key]) if is_decimal else entry[key]
+
     try:
         entries = manifest.get("instances", [])
-        return [Case(**{key: entry[key] for key in entry.keys() & names}) for entry in entries]
-    except (AttributeError, TypeError):
+        return [Case(**{key: value(e, key) for key in e.keys() & names}) for e in entries]
+    except (AttributeError, TypeError, ValueError, ArithmeticError):
         raise InputError("the list of instances is damaged", source=store.MANIFEST) from None
 
 

@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from problems.result import Solution, Status, Stopped, Verdict
+from problems.units import Amount
 
 # What became of a run's certificate. Empty: the suite asked for none.
 Certification: TypeAlias = Literal[
     "", "verified", "failed", "not verified", "not written", "not offered"
 ]
+
+KNOWN_AMOUNTS = ("known_lower", "known_upper", "known_rounding")
+AMOUNTS = ("objective", "bound", *KNOWN_AMOUNTS)  # the fields in the units of the instance's file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +26,12 @@ class Record:
     group: str  # the suite entry that it came from
     features: dict[str, float] = field(default_factory=dict)  # measured, and generator parameters
     sweep: list[str] = field(default_factory=list)  # the features that the group varies
-    known_lower: int | None = None  # published or stated bounds on the optimum
-    known_upper: int | None = None
+    known_lower: Amount | None = None  # published or stated bounds on the optimum
+    known_upper: Amount | None = None
     known_infeasible: bool = False
     known_source: str = ""
+    known_rounding: Amount = 0  # how far the true bounds may lie from published ones
+    decimals: int = 0  # the places of its objectives and bounds
 
     solver: str  # its label, which tells configurations of one solver apart
     solver_version: str = ""  # a digest of its source and its libraries' versions
@@ -40,12 +46,12 @@ class Record:
 
     status: Status
     stopped: Stopped
-    objective: int | None = None
-    bound: int | None = None
+    objective: Amount | None = None
+    bound: Amount | None = None
     reason: str = ""
     error_output: str = ""
     details: dict[str, Any] = field(default_factory=dict)
-    trace: list[tuple[float, int | None, int | None]] = field(default_factory=list)
+    trace: list[tuple[float, Amount | None, Amount | None]] = field(default_factory=list)
     solution: Solution | None = None
     solution_file: str = ""  # holds a large solution instead, relative to the result folder
     certificate: Solution | None = None

@@ -5,14 +5,15 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from experiments.harness.storage.records import Record
+from experiments.harness.storage.records import AMOUNTS, Record
 from problems.errors import InputError
+from problems.units import json_text, parse_amount
 
-FORMAT = 1
+FORMAT = 2  # in format 1, every objective, bound and known value is whole
 MANIFEST = "experiment.json"
 RECORDS = "records.jsonl"
 SUITE = "suite.toml"
@@ -84,7 +85,13 @@ def _parse_record(line: bytes) -> dict[str, Any] | None:
         record = json.loads(line)
     except ValueError:
         return None
-    return record if isinstance(record, dict) and "run_id" in record else None
+    if not isinstance(record, dict) or "run_id" not in record:
+        return None
+    if inexact := [name for name in AMOUNTS if isinstance(record.get(name), float)]:
+        digits = json.loads(line, parse_float=str)
+        with suppress(ValueError):  # what is no amount stays, for the reader of records to refuse
+            record |= {name: parse_amount(str(digits[name])) for name in inexact}
+    return record
 
 
 @contextmanager
@@ -121,7 +128,9 @@ class Writer:
 
     def write_manifest(self, manifest: Mapping[str, Any]) -> None:
         with self.creating(MANIFEST) as stream:
-            stream.write(json.dumps({"format": FORMAT, **manifest}, indent=1).encode() + b"\n")
+            # A known value with decimals becomes text, which keeps its places.
+            text = json.dumps({"format": FORMAT, **manifest}, indent=1, default=str)
+            stream.write(text.encode() + b"\n")
 
     @contextmanager
     def creating(self, name: str) -> Iterator[BinaryIO]:
@@ -166,7 +175,7 @@ class Writer:
                     self._records.write(b"\n")
 
     def append(self, record: Record) -> None:
-        rest = memoryview(json.dumps(vars(record), separators=(",", ":")).encode() + b"\n")
+        rest = memoryview(json_text(vars(record), separators=(",", ":")).encode() + b"\n")
         with self._writing():
             size = self._records.seek(0, os.SEEK_END)
             try:

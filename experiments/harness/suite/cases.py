@@ -18,9 +18,12 @@ from experiments.harness.suite.factors import combinations, spell, varied
 from experiments.harness.suite.reading import Group, Suite
 from experiments.harness.suite.schema import Table, inside, typed
 from problems.errors import InputError, check_names
+from problems.notes import held_notes, note
 from problems.problem import get_problem
 from problems.reading import parse_instance
 from problems.text import decode, read_bytes
+from problems.units import Amount, amount, stated, whole_units
+from problems.visible import visible
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class Case:
     digest: str
     features: dict[str, float]
     sweep: list[str]
-    known_lower: int | None = None
-    known_upper: int | None = None
+    known_lower: Amount | None = None
+    known_upper: Amount | None = None
     known_infeasible: bool = False
     known_source: str = ""
+    known_rounding: Amount = 0
+    decimals: int = 0
 
     def matches(self, text: bytes) -> bool:
         return _digest(self.problem, self.read, text) == self.digest
@@ -73,8 +78,9 @@ def collect_cases(suite: Suite) -> tuple[list[Case], dict[str, bytes]]:
 def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
     expected = group.instances.expected
     names, generated = [], set()
-    for found in _instances(group, folder):
-        case, text = _case(group, found)
+    read = _read_options(group, folder)
+    for found in _instances(group, folder, read):
+        case, text = _case(group, found, read)
         names.append(case.name)
         if found.parameters is not None:
             if (identity := (case.digest, str(found.parameters))) in generated:
@@ -82,19 +88,19 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
             generated.add(identity)
         known = known_value(group.problem, found.instance)
         if case.name in expected:
-            known = _expected(case.name, expected[case.name])
+            known = _expected(case.name, expected[case.name], case.decimals)
         yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
     if not names:
         raise InputError("it has no instances")
     check_names("instance in expected:", expected, names)
 
 
-def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
+def _case(group: Group, found: _Found, read: Table) -> tuple[Case, bytes]:
     problem = get_problem(group.problem)
     if problem.has("write"):
         text, read = problem.write(found.instance).encode(), {**problem.options_of(found.instance)}
     else:
-        text, read = decode(found.given), group.instances.read
+        text = decode(found.given)
     digest = _digest(group.problem, read, text)
     safe = re.sub(r"[^A-Za-z0-9.=-]+", "_", found.name)[:80].strip("._-")
     file = f"instances/{safe}-{digest[:8]}{problem.suffix_for(text)}"
@@ -108,9 +114,8 @@ def _case(group: Group, found: _Found) -> tuple[Case, bytes]:
     # Where a name is both, the measure holds, unless the parameter is an axis of the sweep.
     measures = {**numbers, **problem.features(found.instance), **{k: numbers[k] for k in sweep}}
     features = {key: _number(value) for key, value in measures.items()}
-    return Case(
-        found.name, group.name, series, problem.name, file, read, digest, features, sweep
-    ), text
+    case = Case(found.name, group.name, series, problem.name, file, read, digest, features, sweep)
+    return replace(case, decimals=problem.decimals(found.instance)), text
 
 
 def _digest(problem: str, read: Table, text: bytes) -> str:
@@ -123,20 +128,46 @@ def _number(value: Any) -> float:
     return int(value) if float(value).is_integer() else float(value)
 
 
-def _expected(name: str, value: Any) -> Known:
+def _expected(name: str, value: Any, decimals: int) -> Known:
     if value == "infeasible":
         return Known(infeasible=True, source="stated in the suite")
-    if type(value) is not int or value < 0:
+    if (number := stated(value)) is None or number < 0:
         raise InputError(f'expected {name!r} must be 0 or more, or "infeasible", not {value!r}')
-    return Known(value, value, source="stated in the suite")
+    try:
+        optimum = amount(whole_units(number, decimals), decimals)
+    except ValueError:
+        places = f"the instance's costs have {decimals} decimal places"
+        raise InputError(f"expected {name!r} cannot be {value!r}: {places}") from None
+    return Known(optimum, optimum, source="stated in the suite")
 
 
-def _instances(group: Group, folder: Path) -> Iterator[_Found]:
-    table, read = group.instances, group.instances.read
+def _read_options(group: Group, folder: Path) -> Table:
+    """The group's read options, with the text of each file that they name."""
+    read = dict(group.instances.read)
     options = get_problem(group.problem).read_options
     check_names("read option", read, options)
     for key, value in read.items():
         typed(key, value, str if options[key].value else bool)
+        if options[key].is_file and not options[key].inline:
+            path = folder / os.path.expanduser(value)  # noqa: PTH111 (as in `_files`)
+            try:
+                read[key] = decode(read_bytes(path)).decode()
+            except InputError as error:
+                raise error.within(str(path)) from None
+    return read
+
+
+def _parsed(problem: str, data: bytes | str, source: str, read: Table) -> Any:
+    """The instance. Among many, a reader's note must name the one that it is about."""
+    with held_notes() as notes:
+        instance = parse_instance(problem, data, source, **read)
+    for line in notes:
+        note(visible(f"{source}: {line}"))
+    return instance
+
+
+def _instances(group: Group, folder: Path, read: Table) -> Iterator[_Found]:
+    table = group.instances
     files = [file for entry in table.files for file in _files(entry, folder, group.problem)]
     if table.dataset is not None:
         check_names("data set", [table.dataset], DATA_SETS)
@@ -147,10 +178,10 @@ def _instances(group: Group, folder: Path) -> Iterator[_Found]:
         name = Path(file.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
         if any(fnmatchcase(name, pattern) for pattern in table.only):
             data = read_bytes(file)
-            yield _Found(name, parse_instance(group.problem, data, str(file), **read), given=data)
+            yield _Found(name, _parsed(group.problem, data, str(file), read), given=data)
     for name, text in table.texts.items():
         source = f"text {name!r}"
-        instance = parse_instance(group.problem, typed(source, text, str), source, **read)
+        instance = _parsed(group.problem, typed(source, text, str), source, read)
         yield _Found(name, instance, given=text.encode())
     if table.generate is not None:
         yield from _generated(group, table.generate)

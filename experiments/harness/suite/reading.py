@@ -18,7 +18,7 @@ from experiments.harness.suite.schema import (
 )
 from experiments.harness.suite.solvers import Catalogue, Configuration
 from problems.errors import InputError, check_names, unknown_name
-from problems.problem import PLAIN_SUFFIX, PROBLEM_NAMES, all_problems
+from problems.problem import PROBLEM_NAMES, all_problems
 from problems.text import decode, read_bytes
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "suites"
@@ -62,7 +62,7 @@ def find_source(target: str | Path, overrides: Table) -> Source:
     if str(target) in built_in and not path.is_file():
         path = built_in[str(target)]
     elif path.is_dir():
-        suffixes = ", ".join(p.suffix for p in all_problems() if p.suffix != PLAIN_SUFFIX)
+        suffixes = ", ".join(suffix for p in all_problems() for suffix in p.own_suffixes)
         raise InputError(f"the folder holds neither {suffixes} files nor results", source=str(path))
     elif not path.exists() and len(path.parts) == 1 and not path.suffix:
         raise unknown_name("suite", str(target), built_in)

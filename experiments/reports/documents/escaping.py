@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from hashlib import sha256
 
+from problems.visible import code_point as code_point
+from problems.visible import visible as visible
+
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!@]|(?<=\w):(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _DASH = "\N{EN DASH}"
@@ -25,17 +28,6 @@ _LATEX_FORMS = {
 _LATEX = str.maketrans(_LATEX_FORMS)
 _NOT_IN_LATEX = re.compile(f"[^ -~À-ÏÑ-Ýß-ïñ-öø-ýÿ≥≤{_DASH}]")
 _NOT_TEXT_IN_A_SPREADSHEET = re.compile(r"\s*[=+\-@]|[\d.,/: %-]+([eE][+-]?\d+)?$")
-
-
-def code_point(character: str) -> str:
-    return f"<U+{ord(character):04X}>"
-
-
-def visible(text: str) -> str:
-    """The text with line breaks, terminal escapes and other unprintables spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else code_point(c) for c in text)
 
 
 def markdown(text: str) -> str:

@@ -118,7 +118,9 @@ def _quality(group: Group, result: Duel) -> list[str]:
 def _records_broken(group: Group) -> list[str]:
     runs = group.runs
     known = runs[runs["known_upper"].notna() & runs["objective"].notna()]
-    better = known[(known["objective"] < known["known_upper"]) & known["at_best"]]
+    amounts = known[["objective", "known_rounding", "known_upper"]].astype(object)
+    below = amounts["objective"] + amounts["known_rounding"] < amounts["known_upper"]
+    better = known[below & known["at_best"]]
     better = better[better["verdict"] == "valid"].drop_duplicates("instance")
     if better.empty:
         return []

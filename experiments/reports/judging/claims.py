@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from experiments.reports.judging.contradictions import Claim, best, contradictions
 from experiments.reports.judging.runs import Run
 from problems.result import Status
+from problems.units import Amount
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Audit:
 
     contradictions: list[str]
     wrong: list[bool]
-    best_known: list[int | None]  # the least of the known value and every unrefuted objective
+    best_known: list[Amount | None]  # the least of the known value and every unrefuted objective
 
 
 def audit(runs: Sequence[Run]) -> Audit:
@@ -26,7 +27,7 @@ def audit(runs: Sequence[Run]) -> Audit:
 
     messages: dict[str, None] = {}  # ordered; repeats of one fault are told once
     wrong = [False] * len(runs)
-    best_known: list[int | None] = [None] * len(runs)
+    best_known: list[Amount | None] = [None] * len(runs)
     for indices in instances.values():
         claims = [_claim(runs[index]) for index in indices]
         faults = contradictions(claims)
@@ -38,15 +39,25 @@ def audit(runs: Sequence[Run]) -> Audit:
             run = runs[indices[place]]
             messages[f"{run.instance}: {run.solver} {fault}"] = None
         evidence = [c for i, c in enumerate(claims) if i not in faults or c.verdict == "valid"]
-        leader = best([*evidence, *(claim.known for claim in claims if claim.known)])
+        leader = best(evidence)
+        known = best(claim.known for claim in claims if claim.known)
+        if known and not (leader and _reaches(leader, known)):
+            leader = known
         for place, index in enumerate(indices):
             wrong[index] = place in faults
             best_known[index] = leader.objective if leader else None
     return Audit(list(messages), wrong, best_known)
 
 
+def _reaches(found: Claim, known: Claim) -> bool:
+    """Whether a solution is as good as a known one, as far as that one's digits tell."""
+    return (found.objective or 0) <= (known.objective or 0) + known.rounding
+
+
 def _claim(run: Run) -> Claim:
     status: Status = "infeasible" if run.known_infeasible else "unknown"
-    known = Claim(run.known_source, status, run.known_upper, run.known_lower)
+    known = Claim(
+        run.known_source, status, run.known_upper, run.known_lower, rounding=run.known_rounding
+    )
     stated = run.solver, run.status, run.objective, run.bound
     return Claim(*stated, run.verdict, run.broken_rule, known)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from problems.result import Status, Verdict
+from problems.units import Amount
 
 
 class Claim(NamedTuple):
@@ -12,11 +13,12 @@ class Claim(NamedTuple):
 
     author: str
     status: Status
-    objective: int | None = None
-    bound: int | None = None
+    objective: Amount | None = None
+    bound: Amount | None = None
     verdict: Verdict = "unchecked"
     broken_rule: str = ""
     known: "Claim | None" = None  # the published or stated values that it must agree with
+    rounding: Amount = 0  # how far the true values may lie from these
 
     def __str__(self) -> str:
         """The words that follow "claims"."""
@@ -69,11 +71,12 @@ def best(claims: Iterable[Claim]) -> Claim | None:
 
 
 def _beats(solved: Claim, bounded: Claim) -> bool:
-    """Whether one claim has a solution that the other rules out. Integers stay exact."""
-    return solved.objective is not None and solved.objective < _claimed_bound(bounded)
+    """Whether one claim has a solution that the other rules out. Amounts stay exact."""
+    slack = solved.rounding + bounded.rounding
+    return solved.objective is not None and solved.objective + slack < _claimed_bound(bounded)
 
 
-def _claimed_bound(claim: Claim) -> float:
+def _claimed_bound(claim: Claim) -> Amount | float:
     if claim.status == "infeasible":
         return math.inf
     return -math.inf if claim.bound is None else claim.bound

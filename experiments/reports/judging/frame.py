@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.harness.storage.records import AMOUNTS
 from experiments.reports.judging import scores
 from experiments.reports.judging.claims import audit
 from experiments.reports.judging.runs import Floats, Run, as_json, read_runs
+from problems.units import Amount
 
 FEATURE, DETAIL = "feature_", "detail_"
 
@@ -22,13 +24,12 @@ _STORED = [
     *("seconds", "cpu_seconds", "build_seconds", "solve_seconds", "peak_memory_mb"),
     "base_memory_mb",
     *("cpsat_calls", "cpsat_seconds", "closed_by", "found_by"),
-    *("known_lower", "known_upper", "known_infeasible", "known_source"),
+    *("known_lower", "known_upper", "known_infeasible", "known_source", "known_rounding"),
     *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),
     *("certification", "certification_note", "certificate_file", "certificate_bytes"),
     "verify_seconds",
     *("host", "cpu", "finished_at", "instance_digest", "solver_version", "run_id"),
 ]
-_EXACT = ("objective", "bound", "known_lower", "known_upper")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def judge(runs: Sequence[Run]) -> Judged:
 
     columns: dict[str, Any] = {name: [getattr(run, name) for run in runs] for name in _STORED}
     seconds, limit = np.array(columns["seconds"]), np.array(columns["time_limit"])
-    columns |= {name: _integers(columns[name]) for name in _EXACT}
+    columns |= {name: _exact(columns[name]) for name in AMOUNTS}
     columns |= {
         "options": [as_json(run.options) for run in runs],
         "parameters": [as_json(run.parameters) for run in runs],
@@ -64,7 +65,7 @@ def judge(runs: Sequence[Run]) -> Judged:
         "certified": solved & np.array([run.certification == "verified" for run in runs], bool),
         "capped_seconds": np.where(solved, seconds, limit),
         "par2": np.where(solved, seconds, 2 * limit),
-        "best_known": _integers(checked.best_known),
+        "best_known": _exact(checked.best_known),
         "at_best": [
             not wrong and (run.status == "infeasible" if best is None else run.objective == best)
             for run, best, wrong in judged
@@ -82,9 +83,9 @@ def judge(runs: Sequence[Run]) -> Judged:
     return Judged(pd.DataFrame(columns), runs, histories, checked.contradictions)
 
 
-def _integers(values: list[int | None]) -> "pd.Series[Any]":
-    """A column that holds integers exactly, even those beyond 64 bits."""
-    fits = all(value is None or abs(value) < 2**63 for value in values)
+def _exact(values: list[Amount | None]) -> "pd.Series[Any]":
+    """A column that holds amounts exactly, even decimals and integers beyond 64 bits."""
+    fits = all(value is None or (isinstance(value, int) and abs(value) < 2**63) for value in values)
     column = pd.Series(values, dtype=object)
     return column.astype("Int64") if fits else column
 

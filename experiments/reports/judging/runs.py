@@ -4,13 +4,14 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.harness.storage.records import Record
+from experiments.harness.storage.records import AMOUNTS, Record
 from experiments.harness.storage.store import iter_records
 from problems.errors import InputError
 from problems.result import Status, Stopped
@@ -22,7 +23,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **{f.name: (str,) for f in fields(Record) if f.type is str},
     **{f.name: (int,) for f in fields(Record) if f.type is int},
     **{f.name: (int, float) for f in fields(Record) if f.type is float},
-    **{f.name: (int, type(None)) for f in fields(Record) if f.type == int | None},
+    **dict.fromkeys(AMOUNTS, (int, Decimal, type(None))),
+    "known_rounding": (int, Decimal),
     **dict.fromkeys(["status", "stopped", "verdict", "certification"], (str,)),
     "known_infeasible": (bool,),
 }

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from experiments.reports.judging.runs import Floats, Run
+from problems.units import Amount
 
 # Every way in which a run can end, as `outcome` names it and as a report words it.
 OUTCOMES = {
@@ -28,11 +29,11 @@ def outcome(run: Run, wrong: bool) -> str:
     return run.stopped
 
 
-def gap(run: Run, best_known: int | None) -> float:
+def gap(run: Run, best_known: Amount | None) -> float:
     """How far the run's solution lies above the best known value, as a share of that value."""
     if run.objective is None or best_known is None:
         return math.nan
-    return (run.objective - best_known) / max(abs(best_known), 1)
+    return float(run.objective - best_known) / _scale(run, best_known)
 
 
 def open_gap(run: Run) -> float:
@@ -41,10 +42,15 @@ def open_gap(run: Run) -> float:
         return 0.0
     if run.objective is None or run.bound is None:
         return 1.0
-    return min(1.0, (run.objective - run.bound) / max(abs(run.objective), abs(run.bound), 1))
+    return min(1.0, float(run.objective - run.bound) / _scale(run, run.objective, run.bound))
 
 
-def gap_history(run: Run, best_known: int | None, wrong: bool) -> Floats:
+def _scale(run: Run, *values: Amount) -> float:
+    """What a gap is a share of: the largest value, and at least one unit."""
+    return max(10.0**-run.decimals, *(abs(float(value)) for value in values))
+
+
+def gap_history(run: Run, best_known: Amount | None, wrong: bool) -> Floats:
     """Rows of seconds, primal gap and bound gap. A gap lies in [0, 1], and is 1 for nothing."""
     history = np.ones_like(run.history)
     history[:, 0] = np.minimum(run.history[:, 0], run.seconds)
@@ -57,7 +63,7 @@ def gap_history(run: Run, best_known: int | None, wrong: bool) -> Floats:
         # Only the final solution was checked: no earlier incumbent may count as better.
         values[:, 0] = np.maximum(values[:, 0], values[-1, 0])
         best = float(best_known)
-        distance = np.abs(values - best) / np.maximum(np.abs(values), max(abs(best), 1.0))
+        distance = np.abs(values - best) / np.maximum(np.abs(values), _scale(run, best_known))
         history[:, 1:] = np.minimum.accumulate(np.fmin(distance, 1.0))
     return history
 
