@@ -95,7 +95,7 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
     check_names("instance in expected:", expected, names)
 
 
-def _case(group: Group, found: _Found, read: Table) -> tuple[Case, bytes]:
+def _case(group: Group, found: _Found, read: dict[str, Any]) -> tuple[Case, bytes]:
     problem = get_problem(group.problem)
     if problem.has("write"):
         text, read = problem.write(found.instance).encode(), {**problem.options_of(found.instance)}
@@ -141,7 +141,7 @@ def _expected(name: str, value: Any, decimals: int) -> Known:
     return Known(optimum, optimum, source="stated in the suite")
 
 
-def _read_options(group: Group, folder: Path) -> Table:
+def _read_options(group: Group, folder: Path) -> dict[str, Any]:
     """The group's read options, with the text of each file that they name."""
     read = dict(group.instances.read)
     options = get_problem(group.problem).read_options
