@@ -1,6 +1,6 @@
 """The public Python interface. Importing it loads nothing heavy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -37,6 +37,7 @@ __all__ = [
     "check",
     "crosscheck",
     "load",
+    "ordering",
     "read",
     "run",
     "solve",
@@ -75,6 +76,20 @@ def read(
     if "\n" in fspath(path):
         raise InputError("this is not a path; pass a file's content as text=")
     return read_instance(problem, fspath(path), **options)
+
+
+def ordering(
+    costs: Any,
+    *,
+    names: Iterable[Any] | None = None,
+    before: Iterable[Sequence[str | int]] = (),
+    start: str | int | None = None,
+    end: str | int | None = None,
+) -> Any:
+    """An ordering from nested lists, an array or a DataFrame. Nodes are names or numbers from 1."""
+    from problems.ordering import building
+
+    return building.ordering(costs, names=names, before=before, start=start, end=end)
 
 
 def solve(

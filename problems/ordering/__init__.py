@@ -14,7 +14,7 @@ from problems.ordering.path import Completed, Path
 from problems.ordering.precedence import closure, cycle, stated
 from problems.ordering.reader import parse, write
 from problems.ordering.solutions import read_solution, stop_lines
-from problems.problem import Problem
+from problems.problem import Problem, ReadOption
 
 
 def features(instance: Ordering | Job) -> dict[str, float]:
@@ -32,6 +32,8 @@ def recognise(text: bytes, symbols: set[int]) -> bool:
     """Zeros and ones alone are more likely a board than a matrix of costs."""
     if symbols <= set(b"0123456789-") and not symbols <= set(b"01"):
         return bool(re.search(rb"\d[ \t,;]+-?\d", text))
+    if len(re.findall(rb"(?m)^\"?[A-Za-z][\w \"]*([,;\t][\d.]*){2,}\d[,;\t]*$", text)) > 2:
+        return True  # rows of costs, each after a name
     return bool(re.search(rb"(?i)EDGE_WEIGHT_SECTION|TYPE\s*:\s*SOP", text))
 
 
@@ -47,6 +49,12 @@ PROBLEM: Problem[Any] = Problem(
     parse,
     check,
     parses_bytes=True,
+    read_options={
+        "before": ReadOption("rules, with one a,b line for each 'a comes before b'.", "FILE"),
+        "start": ReadOption("the first stop, by name or number.", "NAME|any"),
+        "end": ReadOption("the last stop; 'start' makes a round trip.", "NAME|any|start"),
+        "symmetric": ReadOption("a blank cell costs the same as the way back."),
+    },
     write=write,
     recognise=recognise,
     read_solution=read_solution,

@@ -1,0 +1,233 @@
+"""TSPLIB's SOP files, and matrices without names, whose rows may be wrapped."""
+
+import math
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from problems.errors import InputError
+from problems.ordering.cells import (
+    PLACE_BITS,
+    UNREADABLE,
+    Coder,
+    Codes,
+    Line,
+    packed,
+    scale,
+    separator_of,
+    split_rows,
+)
+from problems.ordering.instance import BEFORE, MAX_NODES
+from problems.ordering.numbers import read_numbers
+from problems.text import numbered_lines, quoted
+
+_HEADER = re.compile(rb"(?im)^[ \t]*(\w+_SECTION\b|(TYPE[ \t]*:[ \t]*\w*[SO]P|DIMENSION[ \t]*:))")
+_HEADER_BYTES = 1 << 16
+_KEYWORD = re.compile(rb"([A-Za-z_]+)[ \t]*(:?)[ \t]*(.*)", re.DOTALL)
+_LATER_KEYWORD = re.compile(rb"(?i)\n[ \t]*+(?=[A-Z])(EOF|\w+_SECTION|\w+[ \t]*:)")
+_REQUIRED = {"TYPE": "SOP", "EDGE_WEIGHT_TYPE": "EXPLICIT", "EDGE_WEIGHT_FORMAT": "FULL_MATRIX"}
+NO_MATRIX = "the file ends before any matrix of costs"
+
+
+class _Row(NamedTuple):
+    """One line of numbers, which may be only a part of a row of the matrix."""
+
+    line: int
+    entries: Codes
+
+
+def has_header(text: bytes) -> bool:
+    return bool(_HEADER.search(text, 0, _HEADER_BYTES))
+
+
+def read_sop(text: bytes) -> tuple[Codes, int]:
+    """The costs and decimals of a file with a TSPLIB header."""
+    dimension, number, first = _read_header(text)
+    start = re.match(rb"(?:.*+\n?){%d}" % number, text)
+    body = first + b"\n" + text[start.end() if start else 0 :]
+    if later := _LATER_KEYWORD.search(body):
+        end = later.start()
+        _check_trailer(body[end:], number - 1 + body.count(b"\n", 0, end), dimension)
+        body = body[:end]
+    body = b"\n" * (number - 1) + body.translate(None, b"[]")
+    separator = separator_of(body)
+    separator = None if separator == "\t" else separator  # tabs only align these files
+    lines = packed(split_rows(body, separator), wrapped=dimension is not None)
+    del body
+    if not lines:
+        raise InputError(NO_MATRIX, number)
+    return read_matrix(lines, Coder(lines, separator), dimension)
+
+
+def read_matrix(lines: list[Line], coder: Coder, dimension: int | None = None) -> tuple[Codes, int]:
+    """The costs and their decimals."""
+    rows = [_Row(line.number, coder.row(line.trimmed())) for line in lines if not line.is_empty]
+    if not rows:
+        raise InputError(NO_MATRIX, 1)
+    try:
+        dimension, rows = _split_dimension(rows, dimension)
+        size = dimension or _inferred_size(rows)
+        _checked_dimension(size, rows[0].line)
+        _require_shape(rows, size)
+    except InputError:
+        for line in lines[:2]:  # text where numbers belong explains more than the shape does
+            if (coder.row(line) == UNREADABLE).all():
+                coder.code(line.cell(0), line.number)
+        raise
+    matrix = np.concatenate([row.entries for row in rows]).reshape(size, size)
+    if size == 1 and matrix[0, 0] == UNREADABLE:
+        raise InputError(NO_MATRIX, rows[0].line)
+    np.fill_diagonal(matrix, 0)
+    if matrix.min() == UNREADABLE:
+        index = int(matrix.argmin())
+        number = _line_of(index, rows)
+        to_end = sum(len(row.entries) for row in rows if row.line <= number) - index
+        line = next(line for line in lines if line.number == number)
+        coder.code(line.trimmed().cells[-to_end], number)
+    return matrix, scale(matrix, lambda row, column: _line_of(row * size + column, rows))
+
+
+def _read_header(text: bytes) -> tuple[int | None, int, bytes]:
+    """The DIMENSION if there is one, and the number and text of the matrix's first line."""
+    dimension, number = None, 1
+    for number, line in numbered_lines(text):
+        if re.match(rb"#+ .*?[A-Za-z]", line):
+            continue
+        keyword = _KEYWORD.fullmatch(line)
+        if not keyword:
+            return dimension, number, line
+        if keyword[1].upper() == b"EDGE_WEIGHT_SECTION":
+            return dimension, number, keyword[3]
+        dimension = _read_keyword(keyword, number) or dimension
+    raise InputError(NO_MATRIX, number)
+
+
+def _read_keyword(keyword: re.Match[bytes], number: int) -> int | None:
+    """Check a line of the header, and return the dimension if it states that."""
+    key, value = keyword[1].decode().upper(), keyword[3]
+    if key == "DIMENSION":
+        stated = read_numbers(value, number, 1)
+        if len(stated) != 1:
+            raise InputError("DIMENSION must be one number", number)
+        return _checked_dimension(stated[0], number)
+    if key in _REQUIRED:
+        if value.upper() != _REQUIRED[key].encode():
+            raise InputError(
+                f"this TSPLIB file has {key} {quoted(value)}; "
+                + (
+                    "only SOP, TSP and ATSP can be read"
+                    if key == "TYPE"
+                    else f"an SOP file has {key}: {_REQUIRED[key]}"
+                ),
+                number,
+            )
+    elif key.endswith("_SECTION"):
+        raise InputError(
+            f"this TSPLIB file has a {quoted(key)}; an SOP file has one EDGE_WEIGHT_SECTION", number
+        )
+    elif not keyword[2] and key not in ("NAME", "COMMENT"):
+        raise InputError(f"{quoted(keyword[0])} is neither a TSPLIB keyword nor numbers", number)
+    return None
+
+
+def _check_trailer(text: bytes, offset: int, dimension: int | None) -> None:
+    """After the matrix there may be keywords, display data and EOF."""
+    ended = displaying = False
+    for number, line in numbered_lines(text):
+        number += offset
+        keyword = _KEYWORD.fullmatch(line)
+        if ended:
+            raise InputError("there is more text after EOF", number)
+        if not keyword:
+            if not displaying:
+                raise InputError("a keyword stands between these numbers and the matrix", number)
+            continue
+        ended = keyword[1].upper() == b"EOF"
+        displaying = keyword[1].upper() == b"DISPLAY_DATA_SECTION"
+        stated = None if ended or displaying else _read_keyword(keyword, number)
+        if stated and dimension not in (None, stated):
+            raise InputError(f"the dimension here is {stated}, but was {dimension}", number)
+
+
+def _checked_dimension(size: int, line: int) -> int:
+    if not 1 <= size <= MAX_NODES:
+        raise InputError(
+            f"the dimension is {quoted(str(size))}; the limits are 1 and {MAX_NODES} nodes", line
+        )
+    return size
+
+
+def _split_dimension(rows: list[_Row], dimension: int | None) -> tuple[int | None, list[_Row]]:
+    """Take off a leading `n` or `n n`, unless it is needed to complete a square."""
+    first, total = rows[0], sum(len(row.entries) for row in rows)
+    stated, width = int(first.entries[0]) >> PLACE_BITS, len(first.entries)
+    if dimension is not None and stated == dimension and total == dimension**2 + 1 and width > 1:
+        return dimension, [_Row(first.line, first.entries[1:]), *rows[1:]]
+    alone = width == 1 or (width == 2 and first.entries[1] == first.entries[0])
+    alone = alone and first.entries[0] == stated << PLACE_BITS
+    complete = total == (dimension or (width if width == 2 else math.isqrt(total))) ** 2
+    needed = complete and (len(rows) == 1 or len(rows[1].entries) <= width)
+    if not alone or needed or (stated == 0 and len(rows) > 1):
+        return dimension, rows
+    if dimension not in (None, stated):
+        raise InputError(
+            f"the dimension here is {stated}, but DIMENSION is {dimension}", first.line
+        )
+    _checked_dimension(stated, first.line)
+    if len(rows) == 1:
+        raise InputError("the matrix is truncated: nothing follows its dimension", first.line)
+    return stated, rows[1:]
+
+
+def _inferred_size(rows: list[_Row]) -> int:
+    """The side of a matrix that states none: its rows may be wrapped, or it may be truncated."""
+    ends = list(accumulate(len(row.entries) for row in rows))
+    size = math.isqrt(ends[-1])
+    if size**2 == ends[-1]:
+        if set(range(size, ends[-1], size)) <= set(ends):
+            return size
+        # Four rows of nine also make a square number. Only the marks of a real file tell.
+        matrix = np.concatenate([row.entries for row in rows]).reshape(size, size)
+        if (matrix[1:, 0] == BEFORE).all() and not matrix.diagonal().any():
+            return size
+    widths = [len(row.entries) for row in rows]
+    usual = int(np.bincount(widths).argmax())
+    return widths[0] if widths.count(widths[0]) == widths.count(usual) else usual
+
+
+def _require_shape(rows: list[_Row], size: int) -> None:
+    widths = [len(row.entries) for row in rows]
+    total = sum(widths)
+    evenly_wrapped = len(set(widths[:-1])) <= 1 and widths[-1] <= widths[0]
+    if total == size**2 and (len(rows) != size or evenly_wrapped):
+        return
+    if len(set(widths)) == 1 and widths[0] == len(rows):
+        raise InputError(
+            f"the dimension is {size}, but the matrix is {len(rows)} x {len(rows)}", rows[0].line
+        )
+    if set(widths) == {size} and len(rows) > size:
+        raise InputError(f"{len(rows)} rows of {size} entries are not a square", rows[size].line)
+    if size in widths:  # one row to a line
+        for index, row in enumerate(rows):
+            cut_off = index == len(rows) - 1 and total < size**2
+            if widths[index] != size and not (cut_off and widths[index] < size):
+                raise InputError(
+                    f"ragged rows: this one has {widths[index]} entries, not {size}", row.line
+                )
+    if total < size**2:
+        raise InputError(
+            f"the matrix is truncated: {size} x {size} needs {size**2} entries, "
+            f"but it ends after {total}",
+            rows[-1].line,
+        )
+    raise InputError(
+        f"a {size} x {size} matrix has {size**2} entries, but there are {total}",
+        _line_of(size**2, rows),
+    )
+
+
+def _line_of(index: int, rows: list[_Row]) -> int:
+    ends = accumulate(len(row.entries) for row in rows)
+    return next(row.line for row, end in zip(rows, ends, strict=True) if index < end)
