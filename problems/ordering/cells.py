@@ -32,6 +32,9 @@ _NO_ARC |= set("\u221e\u2013\u2014\u00d7")
 _NUMBER = re.compile(r"[+-]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'(?!\S)|(\S+)""")
+_SAMPLE_BYTES = 1 << 20
+_REMARKS = re.compile(rb"(?i)\A(\s*(# |NAME *:|COMMENT *:).*)+")
+_SIZE_LINE = re.compile(rb"\d+([,;]) *\d+\n\d+\n")  # above one number to a line
 _SPACED_NUMBERS = re.compile(r"\d +-?\d[\d,]* +-?\d|^\s*-?\d+(,\d+)? +-?\d+(,\d+)?\s*$")
 
 
@@ -73,11 +76,14 @@ class Line(NamedTuple):
 
 def separator_of(text: bytes) -> str | None:
     """Commas are decimal ones where spaces stand between the numbers."""
+    text = _REMARKS.sub(b"", text[:_SAMPLE_BYTES], count=1)
     separator = delimited.find_separator(text)
     if separator == ",":
         sample = [line[:200] for line in islice(filter(str.strip, delimited.lines(text)), 9)]
         if 2 * sum(bool(_SPACED_NUMBERS.search(line)) for line in sample) > len(sample):
             return None
+    if separator is None and (size := _SIZE_LINE.match(text)):
+        return size[1].decode()
     return separator
 
 

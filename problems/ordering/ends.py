@@ -15,7 +15,7 @@ def choose_ends(
     closed = end is None and first is not None and first == last
     if start is not None:
         first = None if _is_keyword(start, "any", nodes) else _node("--start", start, nodes)
-    at_start = first is not None and nodes.names[first] == end  # both meanings of "start" agree
+    at_start = first is not None and nodes.names[first] == end == "start"  # both meanings agree
     if closed or at_start or _is_keyword(end, "start", nodes):
         if first is None and has_rules:
             raise InputError("with rules, a round trip depends on where it starts; name a --start")

@@ -209,7 +209,7 @@ def _require_shape(rows: list[_Row], size: int) -> None:
         )
     if set(widths) == {size} and len(rows) > size:
         raise InputError(f"{len(rows)} rows of {size} entries are not a square", rows[size].line)
-    if size in widths:  # one row to a line
+    if size in widths or total == size**2:  # one row to a line
         for index, row in enumerate(rows):
             cut_off = index == len(rows) - 1 and total < size**2
             if widths[index] != size and not (cut_off and widths[index] < size):

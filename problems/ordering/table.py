@@ -34,6 +34,7 @@ from problems.text import quoted
 
 _MOST_TITLES = 20
 _SAMPLE = 50  # cells or rows, by which a layout is judged
+_KEYWORD = re.compile(r"(?i)(NAME|COMMENT|EDGE_WEIGHT_TYPE)\s*:")
 _COMMENT = re.compile(r"#+\s.*?[A-Za-z]", re.DOTALL)
 
 
@@ -67,7 +68,7 @@ def read_table(text: bytes, symmetric: bool = False, least_decimals: int = 0) ->
 def _without_margins(lines: list[Line], spaced: bool) -> list[Line]:
     """The table without its titles, and without the empty rows and columns in and around it."""
     full = [line for line in lines if not line.is_empty]
-    while full and _COMMENT.match(full[0].text) and (spaced or full[0].trimmed().width == 1):
+    while full and _is_remark(full[0], spaced):
         full.pop(0)
     if full and full[-1].text.upper() == "EOF":
         full.pop()
@@ -87,10 +88,15 @@ def _without_margins(lines: list[Line], spaced: bool) -> list[Line]:
         for line in full:
             cells = line.cells if gaps else []
             gaps = {at for at in gaps if at >= len(cells) or not cells[at]}
-        if gaps and len(full) != len(top) - 1:
+        if gaps and (_mostly_words(top[1:]) or len(full) != len(top) - 1):
             kept = ([c for at, c in enumerate(line.cells) if at not in gaps] for line in full)
             return [Line.of(line.number, cells) for line, cells in zip(full, kept, strict=True)]
     return full
+
+
+def _is_remark(line: Line, spaced: bool) -> bool:
+    alone = spaced or line.trimmed().width == 1
+    return bool(_KEYWORD.match(line.text) or (alone and _COMMENT.match(line.text)))
 
 
 def _titles(lines: list[Line], spaced: bool) -> int:
@@ -103,7 +109,7 @@ def _titles(lines: list[Line], spaced: bool) -> int:
             return index
         alone = len(filled) == 1 and len(lines) > index + 2
         above_header = _mostly_words(filled) and len(under) > 1 and all(map(is_word, under))
-        narrow = len(filled) < len(under) and len(under) > 2 and _mostly_words(under[1:])
+        narrow = len(filled) < len(under) and len(under) > 2 and all(map(is_word, under[1:]))
         misfit = _mostly_words(filled[1:]) and line.width not in (usual, usual - 1)
         if not (alone or above_header or narrow or (misfit and (spaced or line.width < usual))):
             return index
@@ -114,9 +120,9 @@ def _named_rows(lines: list[Line]) -> tuple[tuple[str, ...], list[Line]]:
     """The names, if there are any, and the rows of costs in their order."""
     top, body = lines[0], lines[1:]
     heads, side = top.cells, [line.cell(0) for line in body]
-    if not body or top.width > MAX_NODES + 1:
+    if not body or not 1 < top.width <= MAX_NODES + 1:
         return (), lines
-    cornerless = top.width < max(line.width for line in body) or (heads[0] and heads[0] in side)
+    cornerless = heads[0] and (heads[0] in side or all(top.width < row.width for row in body))
     worded = _mostly_words(heads[1:] or heads)
     labels = heads if cornerless and (worded or top.width < body[0].width) else heads[1:]
     shared = len({*labels} & {*side} - {""})
