@@ -23,6 +23,9 @@ _OTHER_FORMATS = {
     b"{\\rtf": "a rich text document",
 }
 _WRAPPER = re.compile(rb"(```\w*|sep=.)[ \t]*(?=\n)")
+_COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)|#[ \t]+[^\W\d_]{2}.*"
+_BEFORE_JSON = re.compile(rf"(?:\s+|{_COMMENT})*+".encode())
+_STRING_OR_COMMENT = re.compile(rf'("(?:[^"\\\n]|\\.)*+"?)|{_COMMENT}')
 _INVISIBLE = {"\ufeff": "", "\u200b": "", "\u00a0": " ", "\u202f": " ", "\u3000": " "}
 
 
@@ -105,10 +108,41 @@ def _gunzip(data: bytes) -> bytes:
     return b"".join(parts)
 
 
+def json_opening(text: bytes) -> int:
+    """The offset of the first byte after any spaces and comments."""
+    skipped = _BEFORE_JSON.match(text)
+    return skipped.end() if skipped else 0
+
+
 def parse_json(source: str, parse_float: Callable[[str], Any] = float) -> Any:
+    """One value, which may hold comments."""
+    if "/" in source or "#" in source:
+        source = _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(".", " ", m[0]), source)
     try:
-        return json.loads(source, parse_float=parse_float)
+        return json.loads(source, parse_float=parse_float, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}", error.lineno, error.colno) from None
+        cause = f"not valid JSON: {error.msg}"
+        if error.msg == "Extra data" and source[error.pos] in "[{":
+            cause = "a second JSON value starts here; a file holds one case, not several"
+        raise InputError(cause, error.lineno, error.colno) from None
+    except KeyError as error:
+        (key,) = error.args
+        line = source.count("\n", 0, max(0, source.rfind(f'"{key}"'))) + 1
+        raise InputError(f"the key {quoted(key)} is given twice", line) from None
     except (ValueError, ArithmeticError, RecursionError):
         raise InputError("the JSON holds too long a number, or is nested too deeply", 1) from None
+
+
+def whole_if_exact(literal: str) -> int | float:
+    """A `parse_float` for which 3.0 is the integer 3."""
+    number = float(literal)
+    return int(number) if number.is_integer() else number
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise KeyError(key)
+        fields[key] = value
+    return fields

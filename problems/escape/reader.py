@@ -1,76 +1,71 @@
 """A map, with or without its size line."""
 
 import re
-from itertools import chain
+from itertools import chain, islice
 
+from problems import grids
 from problems.errors import InputError
-from problems.escape.instance import START, SYMBOLS, Terrain, require_size
-from problems.text import numbered_lines, quoted
+from problems.escape.instance import MAX_SIDE, START, Terrain, require_size
+from problems.escape.symbols import standard_rows
+from problems.grid_lines import Line, grid_lines
+from problems.text import quoted
 
-_SIZE = re.compile(rb'"?(\d{1,18})[\s,;xX"]+(\d{1,18})[\s,;"]*')
-_SEPARATORS = b' \t,;"'
-_STRAY = b"?"
-# One pass over a row capitalises its symbols and marks everything else as stray.
-_CLEAN = bytes(byte if byte in SYMBOLS else _STRAY[0] for byte in bytes(range(256)).upper())
+_SIZE = re.compile(r'"?([0-9]{1,18})[\s,;xX"]+([0-9]{1,18})[\s,;"]*')
+_STYLE = grids.Style("map", "open", re.compile(r"\."))
 
 
 def parse(text: bytes, exit: str = "den") -> Terrain:
-    lines = numbered_lines(text)
-    first = next(lines, None)
-    if first is None:
+    lines = grid_lines(text)
+    head = grids.opening(lines)
+    if not head:
         raise InputError("the file is empty", 1)
-    size = _stated_size(*first)
-    rows: list[bytes] = []
-    row_lines: list[int] = []
-    for number, line in lines if size else chain([first], lines):
-        if row := line.translate(_CLEAN, _SEPARATORS):
-            if _STRAY in row:
-                raise _stray_symbol(line, number)
-            require_size(len(rows) + 1, len(row), number)
-            if rows and len(row) != len(rows[0]):
-                raise _ragged(rows, row_lines, len(row), number, size)
-            rows.append(row)
-            row_lines.append(number)
-    if not rows:
-        raise InputError("the file is truncated: it has no map", first[0])
-    _require_stated_size(size, (len(rows), len(rows[0])), first[0])
-    _require_one_walker(rows, row_lines)
-    return Terrain(len(rows), len(rows[0]), b"".join(rows), exit)
+    size = _stated_size(head)
+    body = chain(head[bool(size) :], islice(lines, MAX_SIDE + 1))
+    grid = grids.arrange(body, size, _STYLE)
+    if not grid.rows:
+        raise InputError("the file is truncated: it has no map", head[0][0])
+    if (beyond := next(lines, None)) is not None:
+        raise InputError(f"the map is outside the limits: {MAX_SIDE} on a side", beyond[0])
+    require_size(*grid.shape, grid.lines[-1])
+    rows = standard_rows(grid, exit)
+    _require_one_map(rows, grid)
+    _require_rectangle(rows, grid.lines, size)
+    shape = len(rows), len(rows[0])
+    _require_stated_size(size, shape, head[0][0])
+    if not any(START in row for row in rows):
+        raise InputError("the map that starts here has no walker 'S'", grid.lines[0])
+    if not size:
+        grids.note_doubtful_shape(shape, grid.after_gaps(), _STYLE)
+    return Terrain(*shape, b"".join(rows), exit)
 
 
 def write(terrain: Terrain) -> str:
     return "\n".join([f"{terrain.rows} {terrain.columns}", *terrain.lines(), ""])
 
 
-def _stated_size(number: int, line: bytes) -> tuple[int, int] | None:
+def _stated_size(head: list[Line]) -> tuple[int, int] | None:
+    number, line = head[0][0], grids.unpadded(head[0][1])
     match = _SIZE.fullmatch(line)
-    if not match:
-        if line[:1].isdigit():
-            raise InputError(f"the size line {quoted(line)} is not `rows columns`", number)
-        return None
-    size = int(match[1]), int(match[2])
-    require_size(*size, number)
-    return size
+    if match:
+        size = int(match[1]), int(match[2])
+        require_size(*size, number)
+        return size
+    if line.isdigit() and line != "1" and any(_SIZE.fullmatch(text) for _, text in head[1:2]):
+        raise grids.several("map", "a count comes before a size", number)
+    if line[:1].isdigit():
+        cause = f"the size line {quoted(line)} is not `rows columns`"
+        hint = "; if it counts cases, a file holds one map, not several" * line.isdigit()
+        raise InputError(cause + hint, number)
+    return None
 
 
-def _stray_symbol(line: bytes, number: int) -> InputError:
-    cells = line.translate(None, _SEPARATORS)
-    index = cells.translate(_CLEAN).index(_STRAY)
-    symbol = cells[index : index + 4].decode(errors="replace")[0]
-    return InputError(
-        f"cell {index + 1} is {quoted(symbol)}; a map is drawn in "
-        ". (open), X (rock), * (water), S (the walker) and D (a den)",
-        number,
-    )
-
-
-def _ragged(
-    rows: list[bytes], row_lines: list[int], width: int, line: int, size: tuple[int, int] | None
-) -> InputError:
+def _require_rectangle(rows: list[bytes], lines: list[int], size: tuple[int, int] | None) -> None:
     expected = len(rows[0])
-    if size and size[1] == width:  # then it is the first row that is wrong
-        expected, width, line = width, expected, row_lines[0]
-    return InputError(f"ragged rows: this one has {width} cells, not {expected}", line)
+    for row, line in zip(rows, lines, strict=True):
+        if (width := len(row)) != expected:
+            if size and size[1] == width:  # then it is the first row that is wrong
+                expected, width, line = width, expected, lines[0]
+            raise InputError(f"ragged rows: this one has {width} cells, not {expected}", line)
 
 
 def _require_stated_size(size: tuple[int, int] | None, found: tuple[int, int], line: int) -> None:
@@ -83,11 +78,11 @@ def _require_stated_size(size: tuple[int, int] | None, found: tuple[int, int], l
         )
 
 
-def _require_one_walker(rows: list[bytes], row_lines: list[int]) -> None:
+def _require_one_map(rows: list[bytes], grid: grids.Grid) -> None:
     walkers = 0
-    for row, line in zip(rows, row_lines, strict=True):
+    for row, line in zip(rows, grid.lines, strict=True):
         walkers += row.count(START) if START in row else 0
+        if walkers > 1 and grid.after_gaps():
+            raise grids.several("map", "a blank line, and a second walker", line)
         if walkers > 1:
-            raise InputError("a second walker 'S'; the map needs exactly one", line)
-    if not walkers:
-        raise InputError("the map that starts here has no walker 'S'", row_lines[0])
+            raise InputError("a second walker; a file holds one map, with exactly one", line)

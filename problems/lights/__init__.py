@@ -18,6 +18,10 @@ _MOST_DOUBLINGS_SPELLED_OUT = 39  # a larger count of solutions reads better as 
 def recognise(text: bytes, symbols: set[int]) -> bool:
     if symbols <= set(b"01"):
         return len(symbols) == 2 or bool(re.search(rb"\d[ \t,;]+\d", text))
+    if symbols <= set(b'012[]"/') and symbols >= set(b"01"):  # listed, or in three colours
+        return True
+    if symbols <= set(b"0123456789") and re.search(rb"(?m)^0[01]+$", text):  # several boards
+        return True
     return symbols <= set(b"O#_") or bool(re.search(rb'"(switches|lights)"\s*:', text))
 
 

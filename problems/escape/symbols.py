@@ -1,0 +1,48 @@
+"""The sets of symbols in which maps are drawn."""
+
+from problems.errors import InputError
+from problems.escape.instance import SYMBOLS
+from problems.grid_lines import EMPTY
+from problems.grids import Grid
+from problems.notes import note
+from problems.text import quoted
+
+_OWN = SYMBOLS.decode()
+_MEANINGS = ("open", "rock", "water", "the walker", "a den")
+_STRAY = b"?"
+_LEFTOVERS = ',;"'  # of separators that too few lines have for the map to count as delimited
+
+
+def standard_rows(grid: Grid, exit: str) -> list[bytes]:
+    """The rows in our own symbols. They are taken out of `grid`, which may be large."""
+    drawn = _symbol_set(grid.rows)
+    legend = ", ".join(f"{s} ({meaning})" for s, meaning in zip(drawn, _MEANINGS, strict=False))
+    ours = dict(zip(drawn.encode(), SYMBOLS, strict=False))
+    # One pass over a row translates its symbols and marks everything else as stray.
+    table = bytes(ours.get(byte, _STRAY[0]) for byte in bytes(range(256)).upper())
+    rows = []
+    for index, line in enumerate(grid.lines):
+        text, grid.rows[index] = grid.rows[index].replace(EMPTY, "."), ""
+        row = text.encode("ascii", "replace").translate(table, _LEFTOVERS.encode())
+        if (at := row.find(_STRAY)) >= 0:
+            symbol = [cell for cell in text if cell not in _LEFTOVERS][at]
+            raise InputError(f"cell {at + 1} is {quoted(symbol)}; a map is drawn in {legend}", line)
+        rows.append(row)
+    if drawn != _OWN:
+        hopeless = len(drawn) < len(_OWN) and exit == "den"
+        hint = "; it has no den, so to leave by its edge add --exit border" * hopeless
+        note(f"the map was read as {legend}{hint}")
+    return rows
+
+
+def _symbol_set(rows: list[str]) -> str:
+    """The symbols in the order of _MEANINGS. The walker tells the sets apart."""
+
+    def holds(symbols: str) -> bool:
+        return any(symbol in row for symbol in symbols for row in rows)
+
+    if holds("Ss"):
+        return ".#*SD" if not holds("Xx") and holds("#") else _OWN
+    if holds("Jj"):
+        return ".#FJ"
+    return ".#*@" if holds("@") else _OWN

@@ -1,0 +1,91 @@
+"""The lines of a board or map, whether it is drawn, delimited or a JSON list of rows."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from problems import delimited
+from problems.errors import InputError
+from problems.text import json_opening, numbered_lines, parse_json, quoted, whole_if_exact
+
+Line = tuple[int, str]  # its number, and its cells with or without spaces or tabs between them
+
+EMPTY = "\uffff"  # stands for an empty cell; Unicode keeps this code free of any character
+GRID_KEYS = ("board", "grid", "map")
+_LONG_LINE = 200  # bytes; no size line is as long
+_WHOLE_FLOAT = re.compile(r"(?<!\S)(\d+)\.0+(?:e\+00)?(?!\S)")
+_OPENS_GRID = re.compile(rb"""\[|\{\s*["'](?:%b)["']""" % "|".join(GRID_KEYS).encode())
+
+
+def grid_lines(text: bytes) -> Iterator[Line]:
+    """The lines that are not blank."""
+    if holds_json_grid(text):
+        return _listed(text.decode(errors="replace").replace("'", '"'))
+    separator = delimited.find_separator(text)
+    lines = _delimited(text, separator) if separator else drawn_lines(text)
+    return (
+        (number, _WHOLE_FLOAT.sub(r"\1", line) if "0" in line and "." in line else line)
+        for number, line in lines
+    )
+
+
+def drawn_lines(text: bytes) -> Iterator[Line]:
+    """The lines of a text in which every symbol is a cell."""
+    return ((number, line.decode(errors="replace")) for number, line in numbered_lines(text))
+
+
+def holds_json_grid(text: bytes) -> bool:
+    return bool(_OPENS_GRID.match(text, json_opening(text)))
+
+
+def _delimited(text: bytes, separator: str) -> Iterator[Line]:
+    mark = separator.encode()
+    for number, line in enumerate(io.BytesIO(text), start=1):
+        if len(line) > _LONG_LINE and (symbols := _every_other_byte(line, mark)):
+            yield number, symbols.decode()
+            continue
+        for row in delimited.rows(line, separator):
+            cells = [cell or EMPTY for cell in row.cells] if "" in row.cells else row.cells
+            yield number, "\t".join(cells)
+
+
+def _every_other_byte(line: bytes, mark: bytes) -> bytes | None:
+    """The cells, if each is one byte. This spares a large grid an object for each cell."""
+    symbols, between = line[::2], line[1::2].removesuffix(b"\n")
+    plain = symbols.isascii() and not any(byte in symbols for byte in mark + b' "\n')
+    return symbols if plain and between == mark * (len(symbols) - 1) else None
+
+
+def _listed(source: str) -> Iterator[Line]:
+    rows = parse_json(source, parse_float=whole_if_exact)
+    if isinstance(rows, dict):
+        if len(rows) > 1:
+            raise InputError(f"unexpected key {quoted(list(rows)[1])} beside the rows", 1)
+        (rows,) = rows.values()
+    if not isinstance(rows, list):
+        raise InputError("expected a JSON list of rows", 1)
+    if not any(isinstance(row, list | dict | str) for row in rows):
+        rows = [rows]
+    starts = re.finditer(r'\[(?!\s*\[)|^\s*"', source, re.MULTILINE)
+    one_to_a_line = [start.end() for start in starts][-len(rows) :]
+    number, position = 1, 0
+    for index, row in enumerate(rows):
+        if len(one_to_a_line) == len(rows):
+            number += source.count("\n", position, one_to_a_line[index])
+            position = one_to_a_line[index]
+        yield number, _listed_row(row, number)
+
+
+def _listed_row(row: Any, line: int) -> str:
+    if isinstance(row, str) and row.strip():
+        return row
+    if not row or not isinstance(row, list | dict):
+        raise InputError("each row in the JSON list is a string or a list of cells", line)
+    cells = [EMPTY if c in ("", " ", None) else str(+c if type(c) is bool else c) for c in row]
+    if isinstance(row, dict) or any(len(cell) > 1 and not cell[-1].isdigit() for cell in cells):
+        raise InputError("this looks like a list of several cases; a file holds one", line)
+    if wide := next((cell for cell in cells if len(cell) > 1), None):
+        cause = f"a cell is one symbol, not {quoted(wide)}; a file holds one case, not several"
+        raise InputError(cause, line)
+    return "\t".join(cells)
