@@ -29,7 +29,8 @@ def test_the_order_is_printed_by_name_and_passes_the_check(cpdp):
     checked = cpdp("check", *FILE, "-", stdin=solved.out)
     verified = cpdp("verify", *FILE, "proof")
     assert (checked.out, verified.out) == ("valid: objective 20.50\n", "optimal 20.50\n")
-    assert [outcome.err.count("--end") for outcome in (solved, checked, verified)] == [1, 1, 1]
+    for outcome in (solved, checked, verified):
+        assert sum("--end" in line for line in outcome.err.splitlines()) == 1
 
 
 def test_json_holds_exact_numbers(cpdp):

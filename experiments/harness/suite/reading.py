@@ -63,7 +63,7 @@ def find_source(target: str | Path, overrides: Table) -> Source:
         path = built_in[str(target)]
     elif path.is_dir():
         suffixes = ", ".join(suffix for p in all_problems() for suffix in p.own_suffixes)
-        raise InputError(f"the folder holds neither {suffixes} files nor results", source=str(path))
+        raise InputError(f"the folder holds no results and no {suffixes} files", source=str(path))
     elif not path.exists() and len(path.parts) == 1 and not path.suffix:
         raise unknown_name("suite", str(target), built_in)
     folders = tuple(dict.fromkeys([str(path.resolve().parent), str(Path.cwd())]))
