@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from problems import delimited
@@ -14,7 +15,9 @@ Line = tuple[int, str]  # its number, and its cells with or without spaces or ta
 EMPTY = "\uffff"  # stands for an empty cell; Unicode keeps this code free of any character
 GRID_KEYS = ("board", "grid", "map")
 _LONG_LINE = 200  # bytes; no size line is as long
-_WHOLE_FLOAT = re.compile(r"(?<!\S)(\d+)\.0+(?:e\+00)?(?!\S)")
+_SAMPLE_LINES = 20  # enough to tell a margin of tabs from cells between tabs
+_WHOLE_FLOAT = re.compile(r"(?<!\S)(\d+)(?:\.0+)?(?:[eE]\+0+)?(?!\S)")
+_WORD = re.compile(r"(?i)[^\W\d_oxsdjf]\S|\S[^\W\d_oxsdjf]")  # has a letter that no grid uses
 _OPENS_GRID = re.compile(rb"""\[|\{\s*["'](?:%b)["']""" % "|".join(GRID_KEYS).encode())
 
 
@@ -22,12 +25,9 @@ def grid_lines(text: bytes) -> Iterator[Line]:
     """The lines that are not blank."""
     if holds_json_grid(text):
         return _listed(text.decode(errors="replace").replace("'", '"'))
-    separator = delimited.find_separator(text)
+    separator = _separator(text)
     lines = _delimited(text, separator) if separator else drawn_lines(text)
-    return (
-        (number, _WHOLE_FLOAT.sub(r"\1", line) if "0" in line and "." in line else line)
-        for number, line in lines
-    )
+    return ((number, _plain_numbers(line)) for number, line in lines)
 
 
 def drawn_lines(text: bytes) -> Iterator[Line]:
@@ -39,6 +39,27 @@ def holds_json_grid(text: bytes) -> bool:
     return bool(_OPENS_GRID.match(text, json_opening(text)))
 
 
+def _separator(text: bytes) -> str | None:
+    """What stands between the cells. Tabs that only indent or end the lines do not."""
+    separator = delimited.find_separator(text)
+    if separator != "\t":
+        return separator
+    sample = list(islice(filter(str.strip, delimited.lines(text)), _SAMPLE_LINES))
+    bare = [line.strip() for line in sample]
+    if any("\t" in line for line in bare):
+        return separator
+    rows = [line for line in sample if "\t" in line]
+    lone_cells = all(len(line.strip()) == 1 for line in rows)
+    if lone_cells and len({len(line) - len(line.lstrip()) for line in rows}) > 1:
+        return separator
+    return delimited.find_separator("\n".join(bare))
+
+
+def _plain_numbers(line: str) -> str:
+    """1 for 1.0 and 1E+00."""
+    return _WHOLE_FLOAT.sub(r"\1", line) if "0" in line and ("." in line or "+" in line) else line
+
+
 def _delimited(text: bytes, separator: str) -> Iterator[Line]:
     mark = separator.encode()
     for number, line in enumerate(io.BytesIO(text), start=1):
@@ -47,7 +68,12 @@ def _delimited(text: bytes, separator: str) -> Iterator[Line]:
             continue
         for row in delimited.rows(line, separator):
             cells = [cell or EMPTY for cell in row.cells] if "" in row.cells else row.cells
-            yield number, "\t".join(cells)
+            joined = _plain_numbers("\t".join(cells))
+            if len(joined) >= 2 * len(cells) and _WORD.search(joined):
+                word = next(cell for cell in cells if _WORD.search(cell))
+                cause = f"a cell is one symbol, not {quoted(word)}; a grid has no title or labels"
+                raise InputError(cause, number)
+            yield number, joined
 
 
 def _every_other_byte(line: bytes, mark: bytes) -> bytes | None:
@@ -83,9 +109,8 @@ def _listed_row(row: Any, line: int) -> str:
     if not row or not isinstance(row, list | dict):
         raise InputError("each row in the JSON list is a string or a list of cells", line)
     cells = [EMPTY if c in ("", " ", None) else str(+c if type(c) is bool else c) for c in row]
-    if isinstance(row, dict) or any(len(cell) > 1 and not cell[-1].isdigit() for cell in cells):
+    if isinstance(row, dict) or all(len(cell) > 1 for cell in cells):
         raise InputError("this looks like a list of several cases; a file holds one", line)
     if wide := next((cell for cell in cells if len(cell) > 1), None):
-        cause = f"a cell is one symbol, not {quoted(wide)}; a file holds one case, not several"
-        raise InputError(cause, line)
+        raise InputError(f"a cell is one symbol, not {quoted(wide)}", line)
     return "\t".join(cells)

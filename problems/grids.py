@@ -135,7 +135,11 @@ def _settle_empty_cells(grid: Grid, size: Size | None, style: Style) -> Grid:
     written_out = any(map(style.blank.search, grid.rows))
     inside = any(EMPTY in row for row in trimmed.rows)
     if written_out:
-        return _without_empty_columns(trimmed, style) if inside else trimmed
+        if inside or len(set(map(len, trimmed.rows))) > 1:
+            _require_whole_columns_empty(Grid([grid.rows[i] for i in used], trimmed.lines), style)
+        if inside:
+            note(f"the {style.noun}'s empty columns were left out")
+        return Grid([row.replace(EMPTY, "") for row in trimmed.rows], trimmed.lines)
     if size == trimmed.shape != grid.shape and not inside:
         return trimmed
     if not size and [row + EMPTY for row in trimmed.rows] == grid.rows and not inside:
@@ -146,7 +150,7 @@ def _settle_empty_cells(grid: Grid, size: Size | None, style: Style) -> Grid:
     return grid
 
 
-def _without_empty_columns(grid: Grid, style: Style) -> Grid:
+def _require_whole_columns_empty(grid: Grid, style: Style) -> None:
     width = max(map(len, grid.rows))
     unused = [all(row[at : at + 1] in EMPTY for row in grid.rows) for at in range(width)]
     for row, line in zip(*grid, strict=True):
@@ -156,8 +160,6 @@ def _without_empty_columns(grid: Grid, style: Style) -> Grid:
                     f"cell {at + 1} is empty, but other {style.blank_name} cells are written out"
                 )
                 raise InputError(f"{cause}; fill it in", line)
-    note(f"the {style.noun}'s empty columns were left out")
-    return Grid([row.replace(EMPTY, "") for row in grid.rows], grid.lines)
 
 
 def _unflattened(grid: Grid, size: Size) -> Grid:

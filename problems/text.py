@@ -124,6 +124,8 @@ def parse_json(source: str, parse_float: Callable[[str], Any] = float) -> Any:
         cause = f"not valid JSON: {error.msg}"
         if error.msg == "Extra data" and source[error.pos] in "[{":
             cause = "a second JSON value starts here; a file holds one case, not several"
+        elif source.startswith(("]", "}"), error.pos) and source[: error.pos].rstrip()[-1:] == ",":
+            cause = "not valid JSON: a comma comes before this closing bracket"
         raise InputError(cause, error.lineno, error.colno) from None
     except KeyError as error:
         (key,) = error.args

@@ -79,6 +79,8 @@ def _is_literal(text: bytes, lit: str) -> bool:
     others = set("".join(whole or lines).lower()) - {lit.lower(), HOLE, " ", "\t"}
     if len(others) > 1 or len({len(grids.symbols_of(line)) for line in whole}) > 1:
         return lit in _SEPARATORS
+    if lit in "01" and others <= set(_SEPARATORS):
+        return False
     if others and others <= set(_SEPARATORS):
         note(f"{others.pop()!r} was read as a dark cell, not as a separator")
         return True

@@ -42,10 +42,10 @@ def write(plant: Plant) -> str:
 
 
 def _unquote_cells(source: str) -> str:
-    """Undo a spreadsheet's quoting of the cells that hold lists."""
+    """Undo a spreadsheet's quoting of the cells that hold lists or numbers."""
     if '"[""' not in source:
         return source
-    return re.sub(r'"(\[(?:[^"]|"")*+)"', lambda cell: cell[1].replace('""', '"'), source)
+    return re.sub(r'"(\[(?:[^"]|"")*+|\d+)"', lambda cell: cell[1].replace('""', '"'), source)
 
 
 def _fields(values: list[Value]) -> dict[str, Value]:
