@@ -22,7 +22,7 @@ from problems.ordering.cells import (
 )
 from problems.ordering.instance import MAX_NODES
 from problems.ordering.job import NO_ARC
-from problems.ordering.naming import nearest
+from problems.ordering.naming import folded, nearest
 from problems.text import quoted
 
 _FROM = {"from", "source", "origin", "src", "tail"}
@@ -87,8 +87,10 @@ def read_arcs(
     mentions: Counter[str] = Counter()
     for line in arcs:
         cells = line.cells
-        if line.width != width or not (cells[columns.tail] and cells[columns.head]):
-            raise InputError(f"an arc needs {width} cells, with from, to and cost", line.number)
+        if line.width != width:
+            raise InputError(f"an arc needs {width} cells, but this has {line.width}", line.number)
+        if not (cells[columns.tail] and cells[columns.head]):
+            raise InputError("an arc needs two nodes, but one is blank", line.number)
         mentions[cells[columns.tail]] += 1
         mentions[cells[columns.head]] += 1
         if len(mentions) > MAX_NODES:
@@ -123,6 +125,11 @@ def read_arcs(
 
 def _note_stray_name(mentions: Counter[str]) -> None:
     """In a list of arcs, a misspelt name is a node of its own."""
+    spelling: dict[str, str] = {}
+    for name in mentions:
+        if (other := spelling.setdefault(folded(name), name)) != name:
+            note(f"{quoted(other)} and {quoted(name)} were read as two different nodes.")
+            return
     usual = [name for name, count in mentions.items() if count > 2]
     stray = next((name for name, count in mentions.items() if count == 1), None)
     if stray and (hint := nearest(stray, usual)):

@@ -4,6 +4,7 @@ Until the whole table is known, a cost is coded as its digits times 16, plus its
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
@@ -34,7 +35,6 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([., '\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'(?!\S)|(\S+)""")
 _SAMPLE_BYTES = 1 << 20
 _REMARKS = re.compile(rb"(?i)\A(\s*(# |NAME *:|COMMENT *:).*)+")
-_SIZE_LINE = re.compile(rb"\d+([,;]) *\d+\n\d+\n")  # above one number to a line
 _SPACED_NUMBERS = re.compile(r"\d +-?\d[\d,]* +-?\d|^\s*-?\d+(,\d+)? +-?\d+(,\d+)?\s*$")
 
 
@@ -82,12 +82,14 @@ def separator_of(text: bytes) -> str | None:
         sample = [line[:200] for line in islice(filter(str.strip, delimited.lines(text)), 9)]
         if 2 * sum(bool(_SPACED_NUMBERS.search(line)) for line in sample) > len(sample):
             return None
-    if separator is None and (size := _SIZE_LINE.match(text)):
-        return size[1].decode()
+    if separator is None and not re.search(rb"\w +[-\w]", text):  # most lines hold one number
+        return next((mark for mark in ";,\t" if mark.encode() in text), None)
     return separator
 
 
 def split_rows(text: bytes, separator: str | None) -> Iterator[delimited.Row]:
+    if not text.isascii():  # an accent may be part of its letter, or follow it
+        text = unicodedata.normalize("NFC", text.decode()).encode()
     if separator is not None:
         if text.count(separator.encode()) > _MOST_CELLS:
             raise InputError(TOO_LARGE, 1)
@@ -137,7 +139,7 @@ def code_of(value: Decimal) -> int:
     for places in range(MAX_DECIMALS + 1):
         digits, rest = divmod(numerator * 10**places, denominator)
         if not rest and digits <= MAX_COST:
-            return digits << PLACE_BITS | places
+            return int(digits) << PLACE_BITS | places
     raise InputError(
         f"{str(value)[:24]} has more than the limit of {MAX_DECIMALS} digits; round the costs"
     )
@@ -188,7 +190,7 @@ class Coder(dict[str, int]):
             elif not self._is_decimal(mark):
                 raise InputError(
                     f"{quoted(cell)} has decimals or a thousands separator; "
-                    f"write {cell}0 or {cell.replace(mark, '')}",
+                    f"write {cell.replace(mark, '')} for a whole number, or {cell}0 for decimals",
                     line,
                 )
         if not _NUMBER.fullmatch(digits):

@@ -81,11 +81,11 @@ def read_matrix(lines: list[Line], coder: Coder, dimension: int | None = None) -
         raise InputError(NO_MATRIX, rows[0].line)
     np.fill_diagonal(matrix, 0)
     if matrix.min() == UNREADABLE:
-        index = int(matrix.argmin())
-        number = _line_of(index, rows)
-        to_end = sum(len(row.entries) for row in rows if row.line <= number) - index
-        line = next(line for line in lines if line.number == number)
-        coder.code(line.trimmed().cells[-to_end], number)
+        to_end = matrix.size - int(matrix.argmin())
+        for line in (line.trimmed() for line in reversed(lines) if not line.is_empty):
+            if to_end <= line.width:
+                coder.code(line.cells[-to_end], line.number)
+            to_end -= line.width
     return matrix, scale(matrix, lambda row, column: _line_of(row * size + column, rows))
 
 

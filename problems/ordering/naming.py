@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from problems.errors import InputError
 from problems.notes import note
 from problems.text import quoted
 
 
+def folded(name: str) -> str:
+    """The name without the differences of case, spacing and closing punctuation."""
+    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".:")
+
+
 def nearest(name: str, names: Iterable[str]) -> str:
     """The end of a message that suggests a name, or nothing if none is near."""
-    folded = {known.casefold(): known for known in names}
-    close = get_close_matches(name[:200].casefold(), folded, n=1)
-    return f"; did you mean {folded[close[0]]!r}?" if close else ""
+    spelling = {folded(known): known for known in names}
+    close = get_close_matches(folded(name[:200]), spelling, n=1)
+    return f"; did you mean {spelling[close[0]]!r}?" if close else ""
 
 
 class Nodes:
@@ -30,7 +36,7 @@ class Nodes:
 
     def find(self, word: str | int, line: int | None = None) -> int:
         """The 0-based node. An int is a number from 1, unless it can only be a name."""
-        text = str(word)
+        text = str(word) if str(word) in self._named else normalize("NFC", str(word))
         named, numbered = self._named.get(text), self._numbered.get(text)
         if named is not None and numbered not in (None, named):
             if not isinstance(word, str):

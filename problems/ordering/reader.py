@@ -92,7 +92,7 @@ def _with_options(
     job: Job, before: str | None, start: str | int | None, end: str | int | None
 ) -> Job:
     try:
-        rules = (*job.before, *read_rules(before or "", job.names))
+        rules = job.before if before is None else (*job.before, *read_rules(before, job.names))
     except InputError as error:
         raise error.within("the --before file") from None
     has_rules = bool(rules) or BEFORE in job.costs

@@ -20,7 +20,11 @@ def read_rules(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
     rows = split_rows(text.encode(), find_separator(text))
     filled = [Row(line, [*filter(None, cells)]) for line, cells in rows if any(cells)]
     filled = [row for row in filled if row.cells[0] in nodes or not row.cells[0].startswith("#")]
-    for line, cells in filled[_headings(filled, nodes) :]:
+    headings = _headings(filled, nodes)
+    annotated = headings and len(filled[headings - 1].cells) > 2
+    for line, cells in filled[headings:]:
+        if annotated and not any(cell in nodes for cell in cells[2:]):
+            del cells[2:]
         if len(cells) == 3 and cells[1] in _BETWEEN and cells[1] not in nodes:
             del cells[1]
         if len(cells) != 2:
@@ -29,6 +33,8 @@ def read_rules(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
         if earlier == later:
             raise InputError(f"this rule puts {quoted(names[earlier])} before itself", line)
         rules.append((earlier, later))
+    if not rules:
+        note("The file of rules holds no rule.")
     return rules
 
 
@@ -37,8 +43,15 @@ def _headings(rows: list[Row], nodes: Nodes) -> int:
     for index, (line, cells) in enumerate(rows):
         words = [cell.lower() for cell in cells]
         pair = len(cells) == 2
-        if pair and words[0] in _EARLIER and words[1] in _LATER:
-            return index + (not all(cell in nodes for cell in cells))
+        if len(cells) > 1 and words[0] in _EARLIER and words[1] in _LATER:
+            if cells[0] in nodes or cells[1] in nodes:
+                return index
+            if set(words[:2]) <= {name.lower() for name in nodes.names}:
+                note(f"Line {line} of the rules, {quoted(','.join(cells))}, was read as a header.")
+            return index + 1
+        if len(cells) == 1 and index + 1 < len(rows) and cells[0] not in nodes:
+            note(f"Line {line} of the rules, {quoted(cells[0])}, was read as a title.")
+            continue
         if any(cell in nodes or (pair and cell.isdecimal()) for cell in cells):
             return index
         if pair and (words[0] in _LATER or words[1] in _EARLIER):

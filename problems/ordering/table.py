@@ -29,7 +29,7 @@ from problems.ordering.document import bracketed_rows
 from problems.ordering.halves import fill_blanks
 from problems.ordering.instance import MAX_NODES
 from problems.ordering.matrix import NO_MATRIX, read_matrix
-from problems.ordering.naming import nearest
+from problems.ordering.naming import folded, nearest
 from problems.text import quoted
 
 _MOST_TITLES = 20
@@ -140,6 +140,8 @@ def _named_rows(lines: list[Line]) -> tuple[tuple[str, ...], list[Line]]:
         rows = [line.after(1) for line in lines]
     else:
         return (), lines
+    if all(map(is_number, names)):
+        note(f"The first {'row' if rows is body else 'column'} was read as the nodes' names.")
     if len(rows) != len(names):
         raise InputError(
             f"{len(rows)} rows under {len(names)} names are not a square", rows[-1].number
@@ -179,6 +181,10 @@ def _matched(top: Line, labels: list[str], body: list[Line]) -> tuple[tuple[str,
             break
         body = body[:-1]  # a footnote
     rows = dict(zip(_distinct((row.number, row.cell(0)) for row in body), body, strict=True))
+    spelling = {folded(name): name for name in rows}
+    if len(spelling) == len(rows) and sorted(spelling) == sorted(map(folded, names)):
+        names = tuple(spelling[folded(name)] for name in names)  # a header may be in capitals
+        known = set(names)
     lacking = [name for name in names if name not in rows]
     for name, row in rows.items():
         if name not in known:

@@ -46,6 +46,7 @@ NAMED = {
     "plain": TABLE,
     "a label in the corner": text(grid(corner="from/to"), ";"),
     "tabs": text(grid(), "\t"),
+    "a header in capitals": TABLE.replace(",White,Yellow", ",WHITE,YELLOW"),
     "no corner": TABLE[1:],
     "spaces": text(grid(), " "),
     "spaces, a title and a label": "Minutes to change over\n" + text(grid(corner="from"), "  "),
@@ -198,6 +199,21 @@ def test_ends(options, ends, said, caplog):
     job = read(TABLE, **options)
     assert (job.start, job.end) == ends
     assert said in caplog.text and len(caplog.messages) == bool(said)
+
+
+def test_rules_may_have_a_column_of_remarks():
+    assert read(TABLE, before="first,then,why\nRed,Blue,stains").before == ((2, 3),)
+
+
+def test_both_encodings_of_an_accent_are_one_name():
+    job = read(arcs().replace("Red", "Re\u0301d", 1).replace("Red", "R\u00e9d"), end="Re\u0301d")
+    assert (job.costs.tolist(), job.end) == (COSTS, 2)
+
+
+@pytest.mark.parametrize("typed", ["RED", "Redd"])
+def test_a_stray_name_among_arcs_is_pointed_out(typed, caplog):
+    read(arcs().replace("Red", typed, 1))
+    assert repr(typed) in caplog.text and "'Red'" in caplog.text
 
 
 def test_an_sop_file_may_have_decimals_and_display_data():
