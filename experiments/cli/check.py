@@ -8,7 +8,7 @@ import typer
 from experiments import api
 from experiments.cli import common
 from experiments.solving.certifying import is_certificate
-from experiments.solving.submissions import Submission, check_claim
+from experiments.solving.submissions import MisstatedObjectiveError, Submission, check_claim
 from problems.errors import CheckError, InputError
 from problems.notes import held_notes
 from problems.problem import get_problem
@@ -47,6 +47,8 @@ def check(
         objective, submission = check_claim(problem, given, solution)
     except CheckError as error:
         print(visible(f"invalid: {error}"))
+        if isinstance(error, MisstatedObjectiveError):
+            common.remark("The solution obeys the rules; its stated length or objective is wrong.")
         raise typer.Exit(common.FAILED_CHECK) from None
     if objective is None:
         print("valid: no solution exists")

@@ -43,6 +43,10 @@ class Checked(NamedTuple):
     submission: Submission
 
 
+class MisstatedObjectiveError(CheckError):
+    """The solution obeys the rules, but does not cost what is claimed."""
+
+
 def check_claim(problem: str, instance: Any, claim: object) -> Checked:
     """As `check_submission`, for a Result, a dict or the path of a file."""
     if isinstance(claim, str | PathLike):
@@ -74,7 +78,8 @@ def check_submission(problem: str, instance: Any, submission: Submission) -> Amo
     cost: Amount = amount(rules.check(instance, submission.solution), rules.decimals(instance))
     for claimed in submission.objectives:
         if stated(claimed) != cost:
-            raise CheckError(f"the solution costs {cost}, not the claimed {as_given(claimed)}")
+            cause = f"the solution costs {cost}, not the claimed {as_given(claimed)}"
+            raise MisstatedObjectiveError(cause)
     bound = math.inf if submission.bound == math.inf else stated(submission.bound)
     if bound is not None and bound > cost:
         raise CheckError(f"the solution costs {cost}, less than the claimed lower bound {bound}")
