@@ -33,4 +33,4 @@ def table_or_opening(
         result = table.solve(instance, budget)
         if result.proved:
             return result
-    return opening(instance, budget)
+    return opening(instance, budget, params.orient)

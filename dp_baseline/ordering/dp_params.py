@@ -44,6 +44,7 @@ class WideningParams(Params):
 @dataclass(frozen=True)
 class DpParams(Params):
     lookahead: bool = tunable(True, "Estimate the DP's unvisited nodes by their cheapest arcs")
+    orient: bool = tunable(True, "Search a symmetric instance in only one of its two directions")
     turn_seconds: float = tunable(0.01, "Longest turn of a search; less switches more", 1e-4, 1)
     dense: DenseParams = DenseParams()
     layered: WideningParams = WideningParams()

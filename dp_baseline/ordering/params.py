@@ -82,6 +82,8 @@ class TreeParams(Params):
     cut_rounds: int = tunable(3, "At a node with a fractional flow, before it splits", most=50)
     least_gain: float = tunable(0.03, "Share of the gap that a round must close to earn another")
     cuts_per_round: int = tunable(25, "More give tighter, larger LPs", 1)
+    blossoms: int = tunable(10, "Blossom cuts in a round, on an oriented symmetric instance")
+    symmetric_effort: int = tunable(3, "Factor on its rounds, which gain less but for longer", 1, 9)
     clusters: int = tunable(1000, "Sets tried as cuts in a round", 1)
     memory: float = tunable(0.2, "Share of the memory; when full, it goes depth first", most=0.8)
     near: float = tunable(0.1, "Most gap, as a share of the incumbent, at which it can lead")

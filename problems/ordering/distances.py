@@ -31,7 +31,8 @@ def _on_the_globe(point: Floats, others: Floats) -> Floats:
     across = np.cos(here[1] - there[:, 1])
     apart, summed = np.cos(here[0] - there[:, 0]), np.cos(here[0] + there[:, 0])
     cosine = np.clip(((1 + across) * apart - (1 - across) * summed) / 2, -1, 1)
-    return np.floor(_EARTH_KM * np.arccos(cosine) + 1)
+    kilometres: Floats = np.floor(_EARTH_KM * np.arccos(cosine) + 1)
+    return kilometres
 
 
 # From one point to all.

@@ -21,6 +21,7 @@ class Graph:
     cost: Integers
     before: Relation
     arcs: Relation
+    is_oriented: bool = False
 
     @staticmethod
     def of(instance: Ordering) -> "Graph":
@@ -44,6 +45,29 @@ class Graph:
     def freedom(self) -> float:
         """The share of pairs of nodes that may come in either order."""
         return 1 - 2 * int(self.before.sum()) / max(1, self.size * (self.size - 1))
+
+    @cached_property
+    def reversible(self) -> bool:
+        """Whether every solution with its inner nodes reversed is another, at the same cost."""
+        inner = self.cost[1:-1, 1:-1]
+        return (
+            len(inner) > 1
+            and not self.before[1:-1, 1:-1].any()
+            and np.array_equal(inner, inner.T)
+            and np.array_equal(self.cost[0, 1:-1], self.cost[1:-1, -1])
+        )
+
+    def oriented(self) -> "Graph":
+        """A `reversible` graph with one of each two mirror images, by one more precedence.
+
+        The two nodes span the longest way from the start to the end, so their order says the most.
+        """
+        detour = self.cost[0, 1:-1, None] + self.cost[1:-1, 1:-1] + self.cost[1:-1, -1]
+        np.fill_diagonal(detour, -1)
+        one, two = 1 + np.array(np.unravel_index(detour.argmax(), detour.shape))
+        before = self.before.copy()
+        before[one, two] = True
+        return Graph(self.cost, before, self.arcs & usable_arcs(before), is_oriented=True)
 
     def keeping(self, arcs: Relation) -> "Graph":
         return replace(self, arcs=self.arcs & arcs)

@@ -25,10 +25,13 @@ def search_bytes(size: int, budget: Budget, held: int = 0) -> int:
     return max(spare_bytes(size, budget) - held, int(_LEAST_MEMORY * (budget.memory_mb << 20)))
 
 
-def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPrices]:
+def opening(
+    instance: Ordering, budget: Budget, orient: bool = False
+) -> Result | tuple[Graph, BestPrices]:
     """Offer a greedy solution and prove the assignment bound.
 
-    Returns the graph and its prices, or the result if the run ends here.
+    Returns the graph and its prices, or the result if the run ends here. To `orient` a symmetric
+    instance helps the handwritten searches and slows CP-SAT, whose model it gives a precedence.
     """
     if proof := contradiction(instance):
         return proof
@@ -38,6 +41,8 @@ def opening(instance: Ordering, budget: Budget) -> Result | tuple[Graph, BestPri
     if not small and spare_bytes(instance.size, budget) < 0:
         return unsupported(f"{instance.size} nodes do not fit in {budget.memory_mb} MB")
     graph, progress = Graph.of(instance), budget.progress
+    if orient and not progress.certifying and graph.reversible:  # certificates know no symmetry
+        graph = graph.oriented()
     graph.offer(greedy_order(graph, graph.cost), progress, "greedy")
     if budget.exhausted():
         progress.prove(0, "trivial", exhaustive)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dp_baseline.ordering.branch_and_cut import cut_kernels as kernels
+from dp_baseline.ordering.branch_and_cut.blossoms import blossom_rows
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.params import CompiledParams
 from problems.ordering.precedence import Relation
@@ -50,6 +51,13 @@ class Subproblem:
         return self._with_deepest(
             self.immediate, Cuts.joined(*cuts), self.params.tree.cuts_per_round
         )
+
+    def with_blossoms(self) -> "Subproblem | None":
+        lp, most = self.lp, self.params.tree.blossoms
+        crossed, demands = blossom_rows(lp.nodes, lp.tails, lp.heads, lp.flow, most)
+        if not len(demands):
+            return None
+        return replace(self, lp=lp.with_cuts(crossed, demands, np.zeros(len(lp.crossed), bool)))
 
     def ordered(self, one: int, two: int, sides: Relation) -> "Subproblem":
         """The part in which `one` comes before `two`, with the first cuts that follow from it.

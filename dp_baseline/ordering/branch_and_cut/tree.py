@@ -118,6 +118,12 @@ class Tree:
         assert objective is not None
         return objective - 1 - self._offset
 
+    def _tightened(self, node: Subproblem) -> Subproblem | None:
+        tighter = node.tightened(self._random)
+        if self._graph.is_oriented:  # new rows leave the flow as it was
+            return (tighter or node).with_blossoms() or tighter
+        return tighter
+
     def _prove(self, node: Subproblem, bound: int, log: Branch | None) -> int:
         """Raise the node's bound by its LP's duals, and log them if they achieve anything."""
         proof = node.lp.prove(self._cutoff, self._most_scale)
@@ -133,6 +139,8 @@ class Tree:
     ) -> Generator[None, None, tuple[int, Split | None]]:
         """The node's bound, and a split if it still holds solutions below the incumbent."""
         previous, params = -np.inf, self._params.tree
+        effort = params.symmetric_effort if self._graph.is_oriented else 1
+        most_rounds, least_gain = params.cut_rounds * effort, params.least_gain / effort
         for rounds in range(_MOST_ROUNDS):
             if bound > self._cutoff:
                 break
@@ -142,9 +150,9 @@ class Tree:
                 break
             node.lp = lp = node.lp.without_closed_arcs()
             fractional = len(node.fractional()[0]) > 0
-            slow = lp.objective - previous < params.least_gain * (self._cutoff - lp.objective)
-            enough, previous = fractional and (rounds >= params.cut_rounds or slow), lp.objective
-            if not enough and (tighter := node.tightened(self._random)):
+            slow = lp.objective - previous < least_gain * (self._cutoff - lp.objective)
+            enough, previous = fractional and (rounds >= most_rounds or slow), lp.objective
+            if not enough and (tighter := self._tightened(node)):
                 node = tighter
             elif fractional:
                 node.lp = lp.with_cuts(lp.crossed[:0], lp.demands[:0], lp.slack_cuts())

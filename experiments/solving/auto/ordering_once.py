@@ -22,7 +22,7 @@ def solve(instance: Ordering, budget: Budget) -> Result:
             from dp_baseline.ordering.dense import table
         if (result := table.solve(instance, budget)).proved:
             return result
-    start = opening(instance, budget)
+    start = opening(instance, budget, params.orient)
     if isinstance(start, Result):
         return start
     run = Run(*start, budget, params)
