@@ -1,14 +1,16 @@
 """Pictures of a result. The module of a problem's name has `show` (terminal) and `plot` (file)."""
 
 import io
+import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
-from problems.problem import module_exists
+from problems.problem import get_problem, module_exists
 from problems.result import Result
+from problems.units import in_amounts
 
 _MAKER = "cpdp solve --plot"
 _METADATA: dict[str, dict[str, Any]] = {
@@ -28,6 +30,7 @@ def show(problem: str, instance: Any, result: Result) -> None:
     from rich.console import Console
 
     console = Console(stderr=True, highlight=False)
+    result = in_amounts(result, get_problem(problem).decimals(instance))
     for line in import_module(f"{__name__}.{problem}").show(instance, result, console.width):
         line.rstrip()
         console.print(line)
@@ -53,7 +56,12 @@ def save_plot(problem: str, instance: Any, result: Result, path: Path) -> None:
     from matplotlib.figure import Figure
 
     content, kind = io.BytesIO(), _format(path)
-    with matplotlib.rc_context({"font.size": 9, "svg.hashsalt": _MAKER, "text.parse_math": False}):
+    result = in_amounts(result, get_problem(problem).decimals(instance))
+    style: Any = {"font.size": 9, "svg.hashsalt": _MAKER, "text.parse_math": False}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing"
+        )  # a name in a script that the font lacks
         figure = Figure(layout="constrained")
         import_module(f"{__name__}.{problem}").plot(instance, result, figure)
         figure.savefig(content, format=kind, dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])

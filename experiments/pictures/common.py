@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from rich.text import Text
 
 from problems.result import Result
+from problems.visible import visible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,17 +31,24 @@ INK, PAPER = "#33373D", "#F4F2EE"
 MOST_LINES = 100  # of one grid on a terminal
 ARROWS = {(0, 1): ">", (0, -1): "<", (1, 0): "v", (-1, 0): "^"}
 _GAP = 3
+_LONGEST_LABEL = 18
 
 
 def headline(result: Result, one: str, many: str) -> str:
     """The result in a sentence; `one` and `many` hold the objective's place as {}."""
     if result.status == "infeasible":
-        return f"No solution: {result.reason}" if result.reason else "No solution"
+        return f"No solution: {visible(result.reason)}" if result.reason else "No solution"
     bound = "" if result.bound is None else f"; the bound is {result.bound}"
     if result.objective is None:
         return f"No solution was found{bound}"
     amount = (one if result.objective == 1 else many).format(result.objective)
     return f"{amount}: optimal" if result.proved else f"{amount}: not proved{bound}"
+
+
+def label(name: str) -> str:
+    """A user's name for something, short enough for a plot."""
+    text = visible(name)
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 3]}..."
 
 
 def grid_lines(rows: Iterable[Iterable[Cell]], width: int) -> Block:

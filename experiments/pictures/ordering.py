@@ -1,15 +1,18 @@
-"""How the incumbent and the bound approached each other, and the order itself."""
+"""How the incumbent and the bound approached each other, and the order or its map."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from rich.text import Text
 
 from experiments.pictures import common
-from experiments.pictures.common import BLUE, ORANGE
+from experiments.pictures.common import BLUE, ORANGE, PAPER
+from experiments.pictures.maps import plot_map
 from problems.ordering.instance import BEFORE, Ordering
+from problems.ordering.job import NO_ARC, Job
 from problems.result import Result
+from problems.visible import visible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,14 +21,16 @@ if TYPE_CHECKING:
 _MOST_MOMENTS = 12
 _MOST_NODES = 1000  # listed on a terminal
 _MOST_LABELS = 40
+_CHARACTERS_ABREAST = 80
 
 
-def show(instance: Ordering, result: Result, width: int) -> Iterator[Text]:
+def show(instance: Ordering | Job, result: Result, width: int) -> Iterator[Text]:
     yield Text(_headline(result), "bold")
     if result.solution:
-        order = list(result.solution["order"])
+        job = _as_job(instance)
+        order = [visible(job.names[node]) for node in _walk(job, result)]
         more = " ... (--json lists all)" if len(order) > _MOST_NODES else ""
-        yield Text(" > ".join(map(str, order[:_MOST_NODES])) + more)
+        yield Text(" > ".join(order[:_MOST_NODES]) + more)
     values = [value for point in result.trace for value in point[1:] if value is not None]
     if not values:
         return
@@ -34,7 +39,7 @@ def show(instance: Ordering, result: Result, width: int) -> Iterator[Text]:
     room = max(10, min(60, width - 2 * digits - 16))
 
     def place(value: int | None, default: int) -> int:
-        return default if value is None else (value - low) * (room - 1) // max(1, high - low)
+        return default if value is None else int((value - low) * (room - 1) // (high - low or 1))
 
     yield Text()
     yield Text(f"{'seconds':>9}  {'bound':>{digits}}  {'best':>{digits}}  the optimum is in", "dim")
@@ -48,18 +53,35 @@ def show(instance: Ordering, result: Result, width: int) -> Iterator[Text]:
         yield Text.assemble(f"{seconds:9.3f}  {numbers}  ", " " * left, (bar, "cyan"))
 
 
-def plot(instance: Ordering, result: Result, figure: "Figure") -> None:
+def plot(instance: Ordering | Job, result: Result, figure: "Figure") -> None:
+    job, title = _as_job(instance), _headline(result)
     if result.status == "infeasible" or not result.trace:
-        common.frame(figure, _headline(result), 6, 5)
-        _plot_precedences(instance, figure.add_subplot())
-        return
-    common.frame(figure, _headline(result), 8, 5.6 if result.solution else 4)
-    if result.solution:
+        common.frame(figure, title, 6, 5)
+        _plot_obstacles(job, figure.add_subplot())
+    elif not result.solution:
+        common.frame(figure, title, 8, 4)
+        _plot_convergence(result, figure.add_subplot())
+    elif job.places is not None:
+        common.frame(figure, title, 8, 8)
+        above, below = figure.subplots(2, height_ratios=[3, 1])
+        plot_map(job, _walk(job, result), above)
+        _plot_convergence(result, below)
+    else:
+        common.frame(figure, title, 8, 5.6)
         above, below = figure.subplots(2, height_ratios=[2.4, 1])
         _plot_convergence(result, above)
-        _plot_steps(instance, np.array(result.solution["order"]), below)
-    else:
-        _plot_convergence(result, figure.add_subplot())
+        _plot_steps(job, _walk(job, result), below)
+
+
+def _as_job(instance: Ordering | Job) -> Job:
+    return instance if isinstance(instance, Job) else Job(instance.matrix)
+
+
+def _walk(job: Job, result: Result) -> np.ndarray:
+    """The 0-based nodes of the solution, and on a round trip its start again."""
+    assert result.solution is not None
+    order = np.array(result.solution["order"]) - 1
+    return np.append(order, order[: int(job.round_trip)])
 
 
 def _headline(result: Result) -> str:
@@ -86,18 +108,19 @@ def _plot_convergence(result: Result, axes: "Axes") -> None:
     else:
         axes.set_xlim(left=0)
     axes.ticklabel_format(axis="y", style="plain", useOffset=False)
-    axes.yaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
+    whole = all(isinstance(value, int | None) for value in last[1:])
+    axes.yaxis.get_major_locator().set_params(integer=whole, min_n_ticks=1)  # type: ignore[call-arg]
     axes.set(xlabel=f"seconds of {result.solver}", ylabel="cost")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
 
 
-def _plot_steps(instance: Ordering, order: np.ndarray, axes: "Axes") -> None:
-    costs = np.concatenate([[0], instance.matrix[order[:-1] - 1, order[1:] - 1]])
+def _plot_steps(job: Job, order: np.ndarray, axes: "Axes") -> None:
+    costs = np.concatenate([[0], job.costs[order[:-1], order[1:]]]) / 10**job.decimals
     positions = np.arange(1, len(order) + 1)
     if len(order) <= _MOST_LABELS:
         axes.bar(positions, costs, color=BLUE)
-        axes.set_xticks(positions, map(str, order), fontsize=7)
+        axes.set_xticks(positions, **_labels(job, order))
         axes.set_xlabel("nodes, in the order of the best solution")
     else:
         axes.stairs(costs, np.arange(0.5, len(order) + 1), fill=True, color=BLUE)
@@ -106,8 +129,27 @@ def _plot_steps(instance: Ordering, order: np.ndarray, axes: "Axes") -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _plot_precedences(instance: Ordering, axes: "Axes") -> None:
-    size, step = instance.size, -(-instance.size // 1000)
-    marks = instance.matrix[::step, ::step] == BEFORE
-    common.draw_grid(axes, marks, size, size, cmap="Blues", vmin=0, vmax=1.2)
-    axes.set(xlabel="this node must come before ...", ylabel="... this node")
+def _plot_obstacles(job: Job, axes: "Axes") -> None:
+    from matplotlib.colors import ListedColormap
+
+    size, step = job.size, -(-job.size // 1000)
+    sample = job.costs[::step, ::step]
+    marks = 2 * (sample == BEFORE) + (sample == NO_ARC)
+    for earlier, later in job.before:
+        marks[later // step, earlier // step] = 2
+    colours = ListedColormap([PAPER, ORANGE, BLUE])
+    common.draw_grid(axes, marks, size, size, cmap=colours, vmin=0, vmax=2)
+    if size <= _MOST_LABELS:
+        nodes = np.arange(size)
+        axes.set_xticks(nodes + 1, **_labels(job, nodes))
+        axes.set_yticks(nodes + 1, map(common.label, job.names))
+    key = {"column must come before row": ("s", BLUE), "no arc from row to column": ("s", ORANGE)}
+    common.legend(cast("Figure", axes.figure), key)
+
+
+def _labels(job: Job, nodes: np.ndarray) -> dict[str, Any]:
+    """For the ticks of a horizontal axis. Names slant where they would collide."""
+    labels = [common.label(job.names[node]) for node in nodes]
+    crowded = max(map(len, labels)) * len(labels) > _CHARACTERS_ABREAST
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    return {"labels": labels, "fontsize": 7, **slant}

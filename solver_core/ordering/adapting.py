@@ -39,6 +39,8 @@ def _solve_job(job: Job, budget: Budget, solver: Solver) -> Result:
         return result
     details = dict(result.details)
     closed_by, found_by = details.pop("closed_by", None), details.pop("found_by", None)
+    if result.objective is not None and result.solution is not None:
+        relay.offer(result.objective, result.solution, found_by)
     if result.bound is not None:
         relay.prove(result.bound, closed_by, exhaustive if result.proved else None)
     if relay.refuted:
@@ -46,8 +48,6 @@ def _solve_job(job: Job, budget: Budget, solver: Solver) -> Result:
         return infeasible(reason, by=relay.proved_by, **details)
     if result.objective is not None and result.solution is None:  # a solver of answers alone
         return result if relay.admits(result.objective) else budget.result(result.stopped)
-    if result.objective is not None and result.solution is not None:
-        relay.offer(result.objective, result.solution, found_by)
     return budget.result(result.stopped, result.reason, **details)
 
 

@@ -41,7 +41,8 @@ def test_a_dry_run_counts_and_writes_nothing(start):
 
 
 @pytest.mark.parametrize(
-    ("target", "cause"), [("defualt", "did you mean 'default'"), (".", "no .sop, .tsp, .atsp files")]
+    ("target", "cause"),
+    [("defualt", "did you mean 'default'"), (".", "no .sop, .tsp, .atsp files")],
 )
 def test_bad_input_exits_2_with_one_message(start, target, cause):
     status, _, errors = finish(start("-m", "experiments.run", target))

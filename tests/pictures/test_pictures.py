@@ -4,6 +4,9 @@ import pytest
 
 from experiments import api, pictures
 from experiments.pictures import flood
+from experiments.solving.one_run import checked_solve
+from experiments.solving.registry import load_for_one_run
+from problems.budget import Budget
 from problems.problem import get_problem
 from problems.result import Result, TracePoint
 
@@ -13,6 +16,13 @@ CASES = {
     "cyclic plant": ("panels", PLANT.replace("[[2, 1]]", "[[2, 1], [1, 2]]")),
     "matrix": ("ordering", "0 1 2 9\n-1 0 1 5\n-1 1 0 1\n-1 -1 -1 0"),
     "cyclic matrix": ("ordering", "0 1 2 9\n-1 0 -1 5\n-1 -1 0 1\n-1 -1 -1 0"),
+    "table": ("ordering", ",A,$B$,C\nA,,1.5,9\n$B$,2,,0.25\nC,1,x,"),
+    "table with no order": ("ordering", ",A,B,C\nA,,x,9\nB,2,,1\nC,1,x,"),
+    "tour": (
+        "ordering",
+        "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+        "NODE_COORD_SECTION\n1 0 0\n2 0 3\n3 4 0",
+    ),
     "board": ("lights", "OO#\nO#_"),
     "unsolvable board": ("lights", "O#"),
     "wiring": ("lights", '{"lights": 3, "on": [1, 3], "switches": [[1, 2], [2, 3], [1]]}'),
@@ -25,7 +35,13 @@ CASES = {
 def solved(name):
     problem, text = CASES[name]
     instance = api.read(problem, text=text)
-    return problem, instance, api.solve(instance)
+    return (
+        problem,
+        instance,
+        checked_solve(
+            problem, instance, load_for_one_run(problem, "auto", instance), "auto", Budget()
+        ),
+    )
 
 
 @pytest.fixture
@@ -119,3 +135,8 @@ def test_a_bound_alone_does_not_locate_the_optimum(shown, tmp_path):
     drawing = (tmp_path / "bound.svg").read_text()
     assert "lower bound" in drawing
     assert "the optimum is here" not in drawing
+
+
+def test_a_table_is_shown_in_its_names_and_units(shown):
+    assert shown(*solved("table")).startswith("Cost 1.75: optimal\nA > $B$ > C\n")
+    assert "1 > 2 > 3 > 1" in shown(*solved("tour")).replace("3 > 2", "2 > 3")
