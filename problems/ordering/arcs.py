@@ -57,7 +57,8 @@ def arc_columns(lines: list[Line]) -> Columns | None:
     rows = [row for row in (body if header else [top, *body]) if len(row) == 3]
     if not rows or (not header and is_word(top[2]) and top[2] in {row[0] for row in body}):
         return None
-    if 2 * sum(is_word(row[1]) for row in rows) > len(rows):
+    named = {row[0] for row in rows if row[0].isalpha() and len(rows) > 3}  # even "x"
+    if 2 * sum(is_word(row[1]) or row[1] in named for row in rows) > len(rows):
         return Columns(header=header)
     if len(rows) <= 3 or not {row[0] for row in rows} & {row[1] for row in rows}:
         return None

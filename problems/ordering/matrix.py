@@ -20,13 +20,13 @@ from problems.ordering.cells import (
     split_rows,
 )
 from problems.ordering.instance import BEFORE, MAX_NODES
-from problems.ordering.numbers import read_numbers
 from problems.text import numbered_lines, quoted
 
 _HEADER = re.compile(rb"(?im)^[ \t]*(\w+_SECTION\b|(TYPE[ \t]*:[ \t]*\w*[SO]P|DIMENSION[ \t]*:))")
 _HEADER_BYTES = 1 << 16
 _KEYWORD = re.compile(rb"([A-Za-z_]+)[ \t]*(:?)[ \t]*(.*)", re.DOTALL)
 _LATER_KEYWORD = re.compile(rb"(?i)\n[ \t]*+(?=[A-Z])(EOF|\w+_SECTION|\w+[ \t]*:)")
+_DIMENSION = re.compile(rb"""["',;\s]*([+-]?\d{1,40})([.,]0*)?["',;\s]*""")
 _REQUIRED = {"TYPE": "SOP", "EDGE_WEIGHT_TYPE": "EXPLICIT", "EDGE_WEIGHT_FORMAT": "FULL_MATRIX"}
 NO_MATRIX = "the file ends before any matrix of costs"
 
@@ -108,10 +108,9 @@ def _read_keyword(keyword: re.Match[bytes], number: int) -> int | None:
     """Check a line of the header, and return the dimension if it states that."""
     key, value = keyword[1].decode().upper(), keyword[3]
     if key == "DIMENSION":
-        stated = read_numbers(value, number, 1)
-        if len(stated) != 1:
-            raise InputError("DIMENSION must be one number", number)
-        return _checked_dimension(stated[0], number)
+        if not (stated := _DIMENSION.fullmatch(value)):
+            raise InputError("DIMENSION must be one whole number", number)
+        return _checked_dimension(int(stated[1]), number)
     if key in _REQUIRED:
         if value.upper() != _REQUIRED[key].encode():
             raise InputError(

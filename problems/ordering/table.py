@@ -35,6 +35,7 @@ from problems.text import quoted
 _MOST_TITLES = 20
 _SAMPLE = 50  # cells or rows, by which a layout is judged
 _KEYWORD = re.compile(r"(?i)(NAME|COMMENT|EDGE_WEIGHT_TYPE)\s*:")
+_COORDINATES = ({"x", "y"}, {"lat", "lon"}, {"latitude", "longitude"})
 _COMMENT = re.compile(r"#+\s.*?[A-Za-z]", re.DOTALL)
 
 
@@ -74,10 +75,12 @@ def _without_margins(lines: list[Line], spaced: bool) -> list[Line]:
         full.pop()
     if not full:
         raise InputError(NO_MATRIX, lines[-1].number if lines else 1)
-    if len(full) < len(lines) and _is_square(lines) and _blank_diagonal(lines):
+    if len(full) < len(lines) and _is_square(lines) and _is_bare(lines, {""}):
         return lines  # an empty row is a node that no arc leaves
     full = full[_titles(full, spaced) :]
-    if _is_square(full) and _blank_diagonal(full):
+    if full[0].trimmed().text == str(len(full) - 1) and len(full) > 2 and _is_square(full[1:]):
+        full = full[1:]  # the dimension
+    if _is_square(full) and _is_bare(full, {"", "0"}):
         return full
     margin = min(len(line.text) - len(line.text.lstrip("\n")) for line in full)
     width = max(line.trimmed().width for line in full)
@@ -127,6 +130,8 @@ def _named_rows(lines: list[Line]) -> tuple[tuple[str, ...], list[Line]]:
     labels = heads if cornerless and (worded or top.width < body[0].width) else heads[1:]
     shared = len({*labels} & {*side} - {""})
     matched = 2 * shared > len(labels) and any(map(is_word, labels))
+    if not shared and {cell.lower() for cell in heads[1:]} in _COORDINATES and heads[0]:
+        raise InputError("these are coordinates, not costs; give them as a TSP file", top.number)
     if matched or (worded and _mostly_words(side)) or _numbers_are_names(lines, labels, shared):
         return _matched(top, labels, body)
     if worded and not heads[0] and len(labels) == len(body):
@@ -253,10 +258,10 @@ def _diagonal(lines: list[Line], shift: int) -> set[str]:
     return {line.cell(index + shift) for index, line in enumerate(lines[:_SAMPLE])}
 
 
-def _blank_diagonal(lines: list[Line]) -> bool:
+def _is_bare(lines: list[Line], diagonal: set[str]) -> bool:
     """Whether this is a matrix without names, in which even an empty margin may be a node."""
     words = any(is_word(cell) for line in lines[:_SAMPLE] for cell in line.cells[:_SAMPLE])
-    return _diagonal(lines, 0) == {""} and not words
+    return _diagonal(lines, 0) <= diagonal and not words
 
 
 def _even_diagonal(lines: list[Line], shift: int) -> bool:

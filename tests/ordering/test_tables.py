@@ -162,6 +162,7 @@ def test_one_triangle_needs_the_option(half):
         (TABLE.replace("Red", "any"), {"end": "any"}, None, "ANY for the keyword, or 3"),
         (text(grid(tuple("0123"))), {"start": "4"}, None, "no node '4'"),
         (SOP + "COMMENT: x\n1 2\n", {}, 7, "a keyword stands between"),
+        ("name,x,y\nA,1,2\nB,3,4\nC,5,9", {}, 1, "coordinates"),
         ("[[0, 1], [2, 0", {}, 1, "truncated"),
         ('{"costs": [[0]], "start": "a"}', {}, None, "numbers"),
         pytest.param(("a," * 6000 + "\n") * 2, {}, 2, "limit of 5000", id="wide"),
@@ -214,6 +215,12 @@ def test_both_encodings_of_an_accent_are_one_name():
 def test_a_stray_name_among_arcs_is_pointed_out(typed, caplog):
     read(arcs().replace("Red", typed, 1))
     assert repr(typed) in caplog.text and "'Red'" in caplog.text
+
+
+@pytest.mark.parametrize("size", ["", "4\n"])
+def test_a_blank_last_column_is_a_node_that_no_arc_enters(size):
+    job = read(size + "0,5,1,\n5,0,7,\n3,7,0,\n1,2,3,\n")
+    assert job.costs.tolist() == [[0, 5, 1, -2], [5, 0, 7, -2], [3, 7, 0, -2], [1, 2, 3, 0]]
 
 
 def test_an_sop_file_may_have_decimals_and_display_data():
