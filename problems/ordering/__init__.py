@@ -30,7 +30,7 @@ def features(instance: Ordering | Job) -> dict[str, float]:
 
 def recognise(text: bytes, symbols: set[int]) -> bool:
     """Zeros and ones alone are more likely a board than a matrix of costs."""
-    if symbols <= set(b"0123456789-") and not symbols <= set(b"01"):
+    if symbols <= set(b"0123456789-.[]") and symbols & set(b"23456789-"):
         return bool(re.search(rb"\d[ \t,;]+-?\d", text))
     if len(re.findall(rb"(?m)^\"?[A-Za-z][\w \"]*([,;\t][\d.]*){2,}\d[,;\t]*$", text)) > 2:
         return True  # rows of costs, each after a name
