@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def arc_columns(lines: list[Line]) -> Columns | None:
     if lines[0].width < 3 or lines[0].width > _SAMPLE:
         return None
     top, *body = (line.cells for line in lines[:_SAMPLE])
-    titles = [cell.lower().replace("_", " ").partition(" ")[0] for cell in top]
+    titles = [*map(_title, top)]
     tails, heads = ([at for at, title in enumerate(titles) if title in s] for s in (_FROM, _TO))
     seen = {cell for row in body for cell in row}
     if len(tails) == len(heads) == 1 and not seen & {top[tails[0]], top[heads[0]]} and body:
@@ -62,12 +63,23 @@ def arc_columns(lines: list[Line]) -> Columns | None:
         return Columns(header=header)
     if len(rows) <= 3 or not {row[0] for row in rows} & {row[1] for row in rows}:
         return None
+    if top == ["1", "2", "3"] and [row[at : at + 1] for at, row in enumerate(body)] == [["0"]] * 3:
+        return None  # three numbered columns above a zero diagonal
     if not header:
         numbered = all(cell.isdecimal() or is_word(cell) for row in rows for cell in row[:2])
         if not numbered or _is_wrapped_matrix(lines):
             return None
         note("Each line was read as one arc: from, to, cost.")
     return Columns(header=header)
+
+
+def has_arc_titles(cells: Iterable[str]) -> bool:
+    titles = {*map(_title, cells)}
+    return len(titles & _FROM) == len(titles & _TO) == 1
+
+
+def _title(cell: str) -> str:
+    return cell.lower().replace("_", " ").partition(" ")[0]
 
 
 def _is_wrapped_matrix(lines: list[Line]) -> bool:

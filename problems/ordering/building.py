@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from problems.errors import InputError
+from problems.ordering.arcs import has_arc_titles
 from problems.ordering.cells import (
     BLANK,
     PLACE_BITS,
@@ -19,6 +20,7 @@ from problems.ordering.cells import (
     is_word,
     scale,
 )
+from problems.ordering.doubts import note_doubts
 from problems.ordering.ends import choose_ends
 from problems.ordering.halves import is_one_triangle
 from problems.ordering.instance import BEFORE, MAX_COST, MAX_NODES, Ordering
@@ -45,7 +47,11 @@ def ordering(
         labels, costs = _from_frame(costs)
     rows = _square(costs)
     if names is not None:
-        labels = tuple(map(str, names))
+        own, labels = labels, tuple(map(str, names))
+        if own != labels and sorted(own) == sorted(labels) != []:
+            raise InputError(
+                "names= would swap the DataFrame's own names; reorder it with .loc[names, names]"
+            )
         if len(labels) != len(rows) or len({*labels} - {""}) != len(rows):
             raise InputError(f"{len(rows)} nodes need {len(rows)} different names")
     nodes = Nodes(labels or [str(node + 1) for node in range(len(rows))])
@@ -58,6 +64,7 @@ def ordering(
         )
     codes[codes == BLANK] = NO_ARC
     decimals = scale(codes, lambda _, __: None)
+    note_doubts(codes, labels)
     pairs = before.to_numpy() if hasattr(before, "to_numpy") else before
     rules = tuple(_rule(rule, nodes) for rule in pairs)
     if not rules and start is None and end is None:
@@ -69,6 +76,11 @@ def ordering(
 
 def _from_frame(frame: Any) -> tuple[tuple[str, ...], Any]:
     """The names, and the rows in the columns' order. Labels 0, 1, 2... are no names."""
+    if _lists_arcs(frame):
+        raise InputError(
+            "this DataFrame lists arcs; read it with "
+            'api.read("ordering", text=frame.to_csv(index=False))'
+        )
     if len(frame.columns) == len(frame.index) + 1:  # read without `index_col`
         frame = frame.set_index(frame.columns[0])
     columns, index = (tuple(map(str, labels)) for labels in (frame.columns, frame.index))
@@ -87,6 +99,16 @@ def _from_frame(frame: Any) -> tuple[tuple[str, ...], Any]:
     if lacking := [name for name in columns if name not in place]:
         raise InputError(f"the column {lacking[0]!r} has no row")
     return (() if columns == unnamed else columns), values[[place[name] for name in columns]]
+
+
+def _lists_arcs(frame: Any) -> bool:
+    """Nodes, too, may be called source and target: then they name rows, or the diagonal is even."""
+    if not has_arc_titles(map(str, frame.columns)):
+        return False
+    sides = (frame.index, frame.iloc[:, 0])
+    if any(has_arc_titles(map(str, side)) for side in sides):
+        return False
+    return len({*map(str, frame.to_numpy().diagonal())}) > 1
 
 
 def _square(costs: Any) -> Any:

@@ -9,6 +9,7 @@ from problems.notes import note
 from problems.ordering import tsplib
 from problems.ordering.cells import BLANK
 from problems.ordering.document import job_of, split_document, write_document
+from problems.ordering.doubts import note_doubts
 from problems.ordering.ends import choose_ends
 from problems.ordering.halves import fill_blanks
 from problems.ordering.instance import BEFORE, Ordering
@@ -73,7 +74,9 @@ def _read(text: bytes, symmetric: bool) -> tuple[Ordering | Job, bool]:
         table = Table((), *read_sop(text))
         fill_blanks(table.costs, (), symmetric)
         return instance_of(table), True
-    return instance_of(read_table(text, symmetric)), False
+    table = read_table(text, symmetric)
+    note_doubts(table.costs, table.names)
+    return instance_of(table), False
 
 
 def _as_job(instance: Ordering | Job) -> Job:

@@ -162,20 +162,30 @@ def _numbers_are_names(lines: list[Line], labels: list[str], shared: int) -> boo
         return {line.width for line in lines[1:]} == {len(labels) + 1} and shared == len(lines) - 1
     corner = lines[0].cell(0)
     if is_number(corner):
+        if shared == len(labels) > 2 and (_counts_up(labels) or not _looks_symmetric(lines)):
+            note(
+                "The first row and column hold the same numbers, and were read as costs. "
+                "Put a label in the corner if they are names."
+            )
         return False
     if corner != lines[1].cell(1):  # so it is no part of the diagonal
         return is_word(corner) or len({*labels}) == len(labels)
     if shared < len(labels):
         return False
     named = _counts_up(labels)
-    sample = [line.cells[:_SAMPLE] for line in lines[:_SAMPLE]]
-    if _is_square(lines) and sample != [list(column) for column in zip(*sample, strict=True)]:
+    if not _looks_symmetric(lines):
         named = True
     note(
         "The first row and column hold the same numbers, and were read as "
         f"{'names' if named else 'costs'}. Put a label in the corner for names, or 0 for costs."
     )
     return named
+
+
+def _looks_symmetric(lines: list[Line]) -> bool:
+    """False only for a square whose halves differ."""
+    sample = [line.cells[:_SAMPLE] for line in lines[:_SAMPLE]]
+    return not _is_square(lines) or sample == [list(column) for column in zip(*sample, strict=True)]
 
 
 def _matched(top: Line, labels: list[str], body: list[Line]) -> tuple[tuple[str, ...], list[Line]]:
