@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dp_baseline.ordering.assignment_search.branching import branching
 from dp_baseline.ordering.layered.widening import Widening
 from dp_baseline.ordering.params import CompiledParams
-from dp_baseline.ordering.turns import Task, run_to_end
+from dp_baseline.turns import Task, run_to_end
 from problems.budget import Budget
 from problems.result import Result
 from solver_core.ordering.bounds.prices import BestPrices, Prices

@@ -9,7 +9,7 @@ import pytest
 
 from cp_models.ordering import strong, textbook
 from dp_baseline.ordering.dense import table as dense
-from dp_baseline.ordering.turns import Task, share_time
+from dp_baseline.turns import Task, share_time
 from experiments.solving.registry import load_solver
 from experiments.solving.timed import timed_solve, verify
 from problems.budget import Budget, Progress

@@ -4,7 +4,7 @@ from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.branch_and_cut.volume import lagrangian
 from dp_baseline.ordering.schedule import Run
-from dp_baseline.ordering.turns import Task
+from dp_baseline.turns import Task
 
 
 def searches_with_cuts(run: Run) -> list[Task]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from dp_baseline.ordering.dp_params import WideningParams
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.turns import Task
+from dp_baseline.turns import Task
 from problems.budget import Progress
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, incumbent

@@ -8,7 +8,7 @@ from cp_models.ordering.strong import search
 from dp_baseline.ordering.branch_and_cut.schedule import head_start, searches_with_cuts
 from dp_baseline.ordering.compiled import begin
 from dp_baseline.ordering.schedule import Run, searches_without_cuts
-from dp_baseline.ordering.turns import Task
+from dp_baseline.turns import Task
 from experiments.solving.auto.ordering_params import AttemptParams, AutoParams
 from problems.budget import Budget
 from problems.ordering.instance import Ordering

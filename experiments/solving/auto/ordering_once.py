@@ -5,7 +5,7 @@ at all.
 """
 
 from dp_baseline.ordering.schedule import Run, searches_without_cuts
-from dp_baseline.ordering.turns import share_time
+from dp_baseline.turns import share_time
 from experiments.solving.auto.ordering_params import AutoParams
 from problems.budget import Budget
 from problems.ordering.instance import Ordering

@@ -1,0 +1,1 @@
+"""Handwritten solvers for time windows."""

@@ -1,0 +1,1 @@
+"""Time windows: what both families of solvers use."""
