@@ -92,7 +92,7 @@ def from_object(problem: str, fields: dict[str, Any]) -> Submission:
     """A whole result as `cpdp solve --json` prints it, or only its solution or certificate."""
     if fields.get("problem", problem) != problem:
         raise InputError(f"this is a result for {fields['problem']!r:.40}, not for {problem}")
-    claims = {key: fields.get(key) for key in ("bound", "status")}
+    claims: dict[str, Any] = {key: fields.get(key) for key in ("bound", "status")}
     claims["objectives"] = (*_objectives(fields), *_objectives(fields.get("solution")))
     if "solution" in fields or "certificate" in fields:
         return Submission(fields.get("solution"), fields.get("certificate"), **claims)

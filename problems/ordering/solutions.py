@@ -11,7 +11,7 @@ from problems.units import WRITTEN
 
 
 def stop_lines(_: Ordering | Job, solution: Solution) -> list[str]:
-    return [str(stop) for stop in solution.get("names", solution["order"])]
+    return [str(stop) for stop in solution.get("names") or solution["order"]]
 
 
 def read_solution(instance: Ordering | Job, lines: list[Line]) -> Claim:

@@ -11,9 +11,10 @@ Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 FAR = 1 << 60  # later than any time, and a few of them still add up within 64 bits
+_TIMES, _FLAGS = "i8[:, ::1]", "b1[:, ::1]"
 
 
-@kernel("void(i8[:, ::1], b1[:, ::1], i8, i8)")
+@kernel(f"void({_TIMES}, {_FLAGS}, i8, i8)")
 def close_through(shortest: Integers, before: Flags, first: int, last: int) -> None:
     """The steps of Floyd and Warshall for these middle nodes."""
     for middle in range(first, last):
@@ -27,9 +28,7 @@ def close_through(shortest: Integers, before: Flags, first: int, last: int) -> N
                     before[tail, head] |= later[head]
 
 
-@kernel(
-    "void(i8[:, ::1], b1[:, ::1], b1[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[:, ::1], i8, i8)"
-)
+@kernel(f"void({_TIMES}, {_FLAGS}, {_FLAGS}, {_TIMES}, i8[::1], i8[::1], {_TIMES}, i8, i8)")
 def sift_arcs(
     travel: Integers,
     arcs: Flags,
@@ -59,7 +58,7 @@ def sift_arcs(
             for other in range(size):
                 if earliest > latest:
                     break
-                if other == tail or other == head:
+                if other in (tail, head):
                     continue
                 deadline = closes[other] - shortest[head, other]
                 if before[other, head] or max(earliest + taken, opens[head]) > deadline:

@@ -87,7 +87,7 @@ def _record(
         stopped="finished" if proved else "time",
         objective=optimum + slack,
         bound=optimum - slack,
-        trace=trace,
+        trace=[*trace],
         solution={"order": list(range(1, size + 1))},
         verdict="valid",
         seconds=seconds,
