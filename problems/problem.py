@@ -11,7 +11,7 @@ from problems.errors import InputError, unknown_name
 from problems.result import Result, Solution
 from problems.solutions import Claim, Line
 
-PROBLEM_NAMES = ("panels", "ordering", "lights", "escape")
+PROBLEM_NAMES = ("panels", "ordering", "tsptw", "lights", "escape")
 PLAIN_SUFFIX = ".txt"
 
 Instance = TypeVar("Instance")

@@ -2,10 +2,35 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from problems.result import Solution
 from problems.tsptw.instance import TimeWindows
+from problems.tsptw.times import has_names, span_text
+
+_FLOAT_EXACT = 10**15  # a float prints any decimal of up to 15 digits unchanged
 
 
 def solution_of(instance: TimeWindows, order: Sequence[int]) -> Solution:
-    """`order` has each 0-based stop once, the depot first."""
-    return {"order": [int(stop) + 1 for stop in order]}
+    """`order` has each 0-based stop once, the depot first. Times on the clock count minutes."""
+    stops = np.asarray(order, dtype=np.int64)
+    times = [_amount(instance, units) for units in earliest_starts(instance, stops).tolist()]
+    solution: Solution = {"order": (stops + 1).tolist(), "times": times}
+    if has_names(instance):
+        solution["names"] = [instance.names[stop] for stop in stops.tolist()]
+    return solution
+
+
+def earliest_starts(instance: TimeWindows, stops: NDArray[np.int64]) -> NDArray[np.int64]:
+    """When service starts at each of these stops, if the vehicle waits only where it must."""
+    driven = np.concatenate([[0], instance.travel[stops[:-1], stops[1:]].cumsum()])
+    starts: NDArray[np.int64] = driven + np.maximum.accumulate(instance.opens[stops] - driven)
+    return starts
+
+
+def _amount(instance: TimeWindows, units: int) -> int | float | str:
+    """A plain JSON value, so that no writer or reader of records can round it."""
+    if not instance.decimals:
+        return units
+    return units / 10**instance.decimals if units < _FLOAT_EXACT else span_text(instance, units)

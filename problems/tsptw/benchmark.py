@@ -1,0 +1,113 @@
+"""The benchmark file: n, the n x n travel times, and `opens closes` for each stop."""
+
+import io
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from problems.errors import InputError
+from problems.ordering.cells import UNREADABLE, Coder, Codes, Line, scale
+from problems.ordering.instance import BEFORE
+from problems.ordering.job import NO_ARC
+from problems.text import quoted
+from problems.tsptw.instance import MAX_STOPS, NEVER, TimeWindows
+from problems.units import amount
+
+_SIZE_LINE = re.compile(rb"(?:\s*+#.*+)*+\s*+(\d{1,18})[ \t,;]*+(?:#.*+)?(?:\n|\Z)")
+
+
+def stated_size(text: bytes) -> int | None:
+    """The number that stands alone on the first line which is no comment."""
+    found = _SIZE_LINE.match(text)
+    return int(found[1]) if found else None
+
+
+def read_benchmark(text: bytes) -> TimeWindows:
+    """A row of the matrix may run over several lines; a window has one to itself."""
+    source = _lines(text)
+    head = next(source)
+    size = int(head.text)
+    if not 1 <= size <= MAX_STOPS:
+        raise InputError(
+            f"the file has {size} stops; the limits are 1 and {MAX_STOPS}", head.number
+        )
+    lines = _counted(source, size, head.number)
+    coder = Coder(lines, None)
+    codes = np.concatenate([coder.row(line) for line in lines])
+    codes[: size * size : size + 1] = 0
+    ends = np.cumsum([line.width for line in lines])
+
+    def line_of(position: int) -> Line:
+        return lines[int(np.searchsorted(ends, position, side="right"))]
+
+    wrong = (codes < 0) & (codes != NO_ARC)
+    wrong[size * size :: 2] = codes[size * size :: 2] < 0
+    for position in np.flatnonzero(wrong)[:1]:
+        line = line_of(position)
+        cell = line.cells[position - ends[lines.index(line)]]
+        if codes[position] == UNREADABLE and not cell.startswith("-"):
+            coder.code(cell, line.number)
+        hint = "; write x for no arc" if codes[position] == BEFORE and position < size**2 else ""
+        raise InputError(f"{quoted(cell)} is not a time of 0 or more{hint}", line.number)
+    decimals = scale(codes.reshape(1, -1), lambda _, position: line_of(position).number)
+    opens, closes = codes[size * size :].reshape(size, 2).T
+    closes[closes == NO_ARC] = NEVER
+    for stop in np.flatnonzero(closes < opens)[:1]:
+        line = lines[stop - size]
+        raise InputError(
+            f"the window of stop {stop + 1} closes at {line.cell(1)}, "
+            f"before it opens at {line.cell(0)}",
+            line.number,
+        )
+    return TimeWindows(codes[: size * size].reshape(size, size), opens, closes, decimals=decimals)
+
+
+def write_benchmark(instance: TimeWindows) -> str:
+    """The format has no place for names, rules or the clock."""
+    windows = np.column_stack([instance.opens, instance.closes])
+    rows = (_written(row, instance.decimals) for row in (*instance.travel, *windows))
+    return "\n".join([str(instance.size), *rows, ""])
+
+
+def _written(row: Codes, decimals: int) -> str:
+    marks = {NO_ARC: "x", NEVER: "inf"}
+    return " ".join(marks.get(units) or str(amount(units, decimals)) for units in row.tolist())
+
+
+def _lines(text: bytes) -> Iterator[Line]:
+    for number, line in enumerate(io.BytesIO(text), start=1):
+        words = line.partition(b"#")[0].decode().replace(";", " ").strip(", \t\n").split()
+        if len(words) == 1 or all(word.endswith(",") for word in words[:-1]):
+            words = " ".join(words).replace(",", " ").split()  # these commas are not decimal
+        if words and words != ["EOF"]:
+            yield Line.of(number, words)
+
+
+def _counted(source: Iterator[Line], size: int, last: int) -> list[Line]:
+    """The lines of the matrix and of the windows, each of the right length."""
+    lines: list[Line] = []
+    count = 0
+    for line in source:
+        last, stop = line.number, (count - size * size) // 2 + 1
+        if stop > size:
+            raise InputError(f"the file goes on after the windows of its {size} stops", last)
+        if stop > 0 and line.width != 2:
+            raise InputError(
+                f"the window of stop {stop} must be two times, 'opens closes'; "
+                f"this line has {line.width}",
+                last,
+            )
+        if stop <= 0 and count % size + line.width > size:
+            row, start = count // size + 1, count % size
+            if start and lines[-1].width == start:
+                line = lines[-1]
+            raise InputError(f"row {row} has {line.width} travel times, not {size}", line.number)
+        lines.append(line)
+        count += line.width
+    if count < size * size:
+        raise InputError(f"the file ends in row {count // size + 1} of {size}", last)
+    if (windows := (count - size * size) // 2) < size:
+        hint = "" if windows else "; add them, or give --windows FILE"
+        raise InputError(f"the file has {windows} windows for {size} stops{hint}", last)
+    return lines
