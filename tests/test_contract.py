@@ -18,6 +18,7 @@ from problems.ordering.instance import Ordering
 from problems.panels.instance import Plant
 from problems.problem import PROBLEM_NAMES, get_problem
 from problems.reading import parse_instance
+from tests.tsptw.test_reference import odd_instance
 
 CASES = [
     pytest.param(path.stem, name, case, id=f"{path.stem}-{name}-{case['name']}")
@@ -28,6 +29,7 @@ CASES = [
 LARGE = {
     "panels": {"floors": 10, "rows": 40, "columns": 40, "panels": 120},
     "ordering": {"nodes": 200, "density": 0.01},
+    "tsptw": {"size": 150, "width": 300},
     "lights": {"size": 79},
     "escape": {"size": 400},
 }
@@ -115,7 +117,13 @@ def terrains(draw):
     return Terrain(*marks.shape, "".join(marks.flat).encode(), exit_rule)
 
 
-INSTANCES = {"panels": plants(), "ordering": orderings(), "lights": puzzles(), "escape": terrains()}
+INSTANCES = {
+    "panels": plants(),
+    "ordering": orderings(),
+    "tsptw": st.builds(odd_instance, st.integers(0, 10**6), st.sampled_from([1, 10**9])),
+    "lights": puzzles(),
+    "escape": terrains(),
+}
 
 
 @pytest.mark.parametrize("problem", PROBLEM_NAMES)

@@ -7,12 +7,12 @@
 The model gets the same precedence closure and arc elimination as our own solvers.
 """
 
-import math
 from typing import Any
 
 import didppy
 import numpy as np
 
+from experiments.peers.didppy_search import search
 from problems.budget import Budget
 from problems.ordering.instance import Ordering
 from problems.ordering.precedence import closure, contradiction
@@ -31,20 +31,11 @@ def solve(instance: Ordering, budget: Budget) -> Result:
         return proof
     if instance.size == 1:
         return optimal(0, {"order": [1]}, by="trivial")
-    model = _model(instance)
-    progress = budget.progress
-    progress.mark_built()
-    seconds = budget.remaining() if math.isfinite(budget.time_limit) else None
-    search = didppy.CABS(model, time_limit=seconds, threads=budget.threads, quiet=True)
-    ended = False
-    while not ended and not budget.exhausted():
-        found, ended = search.search_next()
-        if found.cost is not None:
-            order = [1, *(int(move.name) + 1 for move in found.transitions)]
-            progress.offer(round(found.cost), {"order": order}, "dp")
-        bound = found.cost if found.is_optimal else found.best_bound
-        if bound is not None:
-            progress.prove(round(bound), "dp")
+
+    def offer(cost: int, nodes: list[int]) -> None:
+        budget.progress.offer(cost, {"order": [1, *(node + 1 for node in nodes)]}, "dp")
+
+    search(_model(instance), budget, offer)
     return budget.result()
 
 
