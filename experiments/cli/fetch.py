@@ -8,7 +8,7 @@ from experiments.cli.common import remark
 
 
 def fetch(
-    name: Annotated[str, typer.Argument(metavar="SET", help="tsplib or soplib.")],
+    name: Annotated[str, typer.Argument(metavar="SET", help="tsplib, soplib or tsptw.")],
     origin: Annotated[
         str | None,
         typer.Option("--from", metavar="URL|FOLDER", help="A mirror or a local copy of the files."),
@@ -18,10 +18,10 @@ def fetch(
 
     The cache is the user's cache folder, or CPDP_CACHE where that is set.
     """
-    from experiments.datasets.fetching import DATA_SETS, checksums, fetch_set
+    from experiments.datasets.fetching import DATA_SETS, fetch_set, fetched_files
 
     folder = fetch_set(name, origin, lambda file: remark(f"fetched {file}"))
-    remark(f"{DATA_SETS[name].credit}: {len(checksums(name))} files, all verified.")
+    remark(f"{DATA_SETS[name].credit}: {len(fetched_files(name))} files, all verified.")
     if DATA_SETS[name].remark:
         remark(DATA_SETS[name].remark)
     remark(f"Run them with: cpdp run {name}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from problems.errors import InputError, unknown_name
+from problems.notes import note
 
 _TIMEOUT_SECONDS = 30
 
@@ -18,6 +19,7 @@ class DataSet(NamedTuple):
     credit: str
     url: str
     remark: str = ""
+    in_parts: bool = False  # a copy may hold only some of the files, and a suite runs those
 
 
 DATA_SETS = {
@@ -33,6 +35,13 @@ DATA_SETS = {
         "https://raw.githubusercontent.com/rod409/SOP/"
         "f2b6021ad86e07d1084cc47f4e11e84922642377/soplib/",
         "SOPLIB has 48 instances. Only 12 have a checksum on record, so only those are fetched.",
+    ),
+    "tsptw": DataSet(
+        "tsptw",
+        "Six sets with time windows, as collected by López-Ibáñez and Blum",
+        "https://raw.githubusercontent.com/xgillard/ddo/"
+        "3b39798874b66ac965a0ce915c6f21f562ebaa6e/resources/tsptw/",
+        in_parts=True,
     ),
 }
 
@@ -56,14 +65,18 @@ def checksums(name: str) -> dict[str, str]:
 def fetched_files(name: str) -> list[Path]:
     """The verified files in the cache. This never downloads."""
     folder, expected = cache_folder(name), checksums(name)
-    if lacking := [
-        file for file, digest in expected.items() if not _is_intact(folder / file, digest)
-    ]:
+    wanted = _wanted_from(folder, name) or expected
+    if lacking := [file for file in wanted if not _is_intact(folder / file, wanted[file])]:
         raise InputError(
             f"{len(lacking)} of the {len(expected)} files of {name} are missing from {folder} or "
             f"damaged; get them with: cpdp fetch {name}"
         )
-    return [folder / file for file in expected]
+    if len(wanted) < len(expected):
+        note(
+            f"Only {len(wanted)} of the {len(expected)} files of {name} are here; "
+            f"get the rest with: cpdp fetch {name}"
+        )
+    return [folder / file for file in wanted]
 
 
 def fetch_set(name: str, origin: str | None = None, tell: Callable[[str], None] = print) -> Path:
@@ -76,12 +89,15 @@ def fetch_set(name: str, origin: str | None = None, tell: Callable[[str], None] 
     download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if is_url else _copy
     pooch.get_logger().setLevel("WARNING")
     folder.mkdir(parents=True, exist_ok=True)
-    for file, digest in checksums(name).items():
-        if _is_intact(folder / file, digest):
+    wanted = checksums(name) if is_url else _wanted_from(Path(origin), name) or checksums(name)
+    for file, digest in wanted.items():
+        if _is_intact(target := folder / file, digest):
             continue
         source = f"{origin.rstrip('/')}/{file}"
         try:
-            pooch.retrieve(source, f"sha256:{digest}", file, folder, downloader=download)
+            pooch.retrieve(
+                source, f"sha256:{digest}", target.name, target.parent, downloader=download
+            )
         except OSError as error:
             raise InputError(
                 f"cannot get it: {_cause(error)}. Files already fetched are kept. Without a "
@@ -93,6 +109,12 @@ def fetch_set(name: str, origin: str | None = None, tell: Callable[[str], None] 
             raise InputError(cause, source=source) from None
         tell(file)
     return folder
+
+
+def _wanted_from(folder: Path, name: str) -> dict[str, str]:
+    """The checksums of the files to take from a folder: all, unless the set comes in parts."""
+    whole = not DATA_SETS[name].in_parts
+    return {f: digest for f, digest in checksums(name).items() if whole or (folder / f).exists()}
 
 
 def _is_intact(path: Path, digest: str) -> bool:

@@ -1,6 +1,7 @@
 """Published bounds, found by an instance's content: a file's name proves nothing."""
 
 import csv
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +18,10 @@ class Known(NamedTuple):
     rounding: Amount = 0  # how far the true bounds may lie from these
 
 
-def known_value(problem: str, instance: Any) -> Known:
-    return _table().get(get_problem(problem).known_key(instance), Known())
+def known_value(problem: str, instance: Any, file: bytes = b"") -> Known:
+    """A row's key is the problem's `known_key`, or else the SHA-256 of the published file."""
+    keys = get_problem(problem).known_key(instance), hashlib.sha256(file).hexdigest()
+    return next((_table()[key] for key in keys if key in _table()), Known())
 
 
 @cache

@@ -4,6 +4,9 @@ import csv
 import hashlib
 import socket
 import threading
+import tomllib
+from decimal import Decimal
+from fnmatch import fnmatchcase
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -15,7 +18,7 @@ from experiments.datasets.known import Known, known_value
 from problems.errors import InputError
 from problems.ordering.instance import Ordering
 from problems.reading import parse_instance, read_instance
-from tests.harness.conftest import TINY, run_suite
+from tests.harness.conftest import ROOT, TINY, run_suite
 
 
 @pytest.fixture
@@ -84,6 +87,54 @@ def test_checksums_and_known_values_match_the_public_files(shared, start, name, 
         known = known_value("ordering", read_instance("ordering", file))
         assert (known.lower, known.upper) == table[file.stem]
         assert known.source
+
+
+def test_a_set_in_parts_takes_what_a_folder_has_and_says_so(served, monkeypatch, caplog):
+    in_parts = fetching.DATA_SETS["tiny"]._replace(in_parts=True)
+    monkeypatch.setitem(fetching.DATA_SETS, "tiny", in_parts)
+    with pytest.raises(InputError, match="2 of the 2 files"):
+        fetching.fetched_files("tiny")
+    with pytest.raises(InputError, match=r"elsewhere.a\.sop: cannot get it"):
+        fetching.fetch_set("tiny", "elsewhere")
+    (served / "a.sop").unlink()
+    with pytest.raises(InputError, match="answered 404"):
+        fetching.fetch_set("tiny")
+    folder = fetching.fetch_set("tiny", str(served))
+    assert fetching.fetched_files("tiny") == [folder / "b.sop"]
+    assert "Only 1 of the 2 files" in caplog.text
+    (folder / "b.sop").write_text("damaged")
+    with pytest.raises(InputError, match="damaged"):
+        fetching.fetched_files("tiny")
+
+
+def test_time_window_files_have_their_published_values(shared):
+    with (shared / "tsptw/best_known.csv").open() as stream:
+        table = {f"{row['set']}/{row['name']}": row for row in csv.DictReader(stream)}
+    assert fetching.checksums("tsptw") == {file: row["sha256"] for file, row in table.items()}
+    folder = fetching.fetch_set("tsptw", str(shared / "tsptw"))
+    files = fetching.fetched_files("tsptw")
+    assert len(files) == len(list(shared.glob("tsptw/*/*")))
+    for file in files:
+        row = table[file.relative_to(folder).as_posix()]
+        known = known_value("tsptw", read_instance("tsptw", file), file.read_bytes())
+        assert known.upper == Decimal(row["best"])
+        assert known.lower == (known.upper if row["listed_as_proved"] == "true" else None)
+        assert known.rounding == (Decimal("0.005") if "Solomon" in row["set"] else 0)
+
+
+def test_each_time_window_file_is_in_its_own_group_of_the_suite():
+    groups = tomllib.loads((ROOT / "experiments/suites/tsptw.toml").read_text())["group"]
+    for file in map(Path, fetching.checksums("tsptw")):
+        [name] = [g["name"] for g in groups if any(fnmatchcase(file.stem, p) for p in g["only"])]
+        assert file.parent.name.lower().startswith(name.replace("-", ""))
+
+
+def test_a_value_may_be_known_by_its_files_checksum(monkeypatch):
+    table = {hashlib.sha256(TINY.encode()).hexdigest(): Known(3, 3)}
+    monkeypatch.setattr("experiments.datasets.known._table", lambda: table)
+    instance = parse_instance("ordering", TINY)
+    assert known_value("ordering", instance, TINY.encode()) == Known(3, 3)
+    assert known_value("ordering", instance) == Known()
 
 
 def test_an_altered_instance_has_no_known_value(shared):

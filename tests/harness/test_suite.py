@@ -11,6 +11,7 @@ from experiments.harness.suite.cases import collect_cases
 from experiments.harness.suite.plan import make_plan
 from experiments.harness.suite.reading import BUILT_IN, find_source, parse_suite
 from problems.errors import InputError
+from problems.problem import PROBLEM_NAMES
 from tests.harness.conftest import ROOT, TINY, TINY_GROUP, stand_in, write_suite
 
 SWEEP = '[[group]]\nproblem = "ordering"\ngenerate = { nodes = [5, 6], density = 0 }\n'
@@ -183,8 +184,15 @@ def test_built_in_suites_are_well_formed(file):
 
 def test_the_default_suite_covers_every_problem_and_the_contest_examples():
     cases = plan_of("default").cases
-    assert {case.problem for case in cases} == {"panels", "ordering", "lights", "escape"}
+    assert {case.problem for case in cases} == set(PROBLEM_NAMES)
     assert [case.known_upper for case in cases[:3]] == [36, 31, 47]
+
+
+def test_files_that_differ_in_a_numbered_suffix_keep_it():
+    for name in ("a.1", "a.2", "b.1", "c.sop"):
+        Path(name).write_text(TINY)
+    suite = write_suite("", '[[group]]\nproblem = "ordering"\nfiles = ["[abc].*"]')
+    assert [case.name for case in plan_of(suite).cases] == ["a.1", "a.2", "b", "c"]
 
 
 def test_the_documented_suite_has_the_runs_that_it_promises():

@@ -6,6 +6,7 @@ import inspect
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -86,7 +87,7 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
             if (identity := (case.digest, str(found.parameters))) in generated:
                 continue
             generated.add(identity)
-        known = known_value(group.problem, found.instance)
+        known = known_value(group.problem, found.instance, b"" if read else found.given)
         if case.name in expected:
             known = _expected(case.name, expected[case.name], case.decimals)
         yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
@@ -174,8 +175,7 @@ def _instances(group: Group, folder: Path, read: Table) -> Iterator[_Found]:
         if (held := DATA_SETS[table.dataset].problem) != group.problem:
             raise InputError(f"{table.dataset} holds {held} instances, not {group.problem}")
         files += fetched_files(table.dataset)
-    for file in dict.fromkeys(files):
-        name = Path(file.name.removesuffix(".gz")).stem.encode(errors="replace").decode()
+    for file, name in _named(files).items():
         if any(fnmatchcase(name, pattern) for pattern in table.only):
             data = read_bytes(file)
             yield _Found(name, _parsed(group.problem, data, str(file), read), given=data)
@@ -187,6 +187,17 @@ def _instances(group: Group, folder: Path, read: Table) -> Iterator[_Found]:
         yield from _generated(group, table.generate)
     elif table.instance_seeds:
         raise InputError("instance_seeds needs generate")
+
+
+def _named(files: list[Path]) -> dict[Path, str]:
+    """Names lose their suffix, unless it is a number that tells files apart, as in rc203.1."""
+    plain = {file: Path(file.name.removesuffix(".gz")) for file in files}
+    stems = Counter(name.stem for name in plain.values())
+    names = {
+        file: name.name if name.suffix[1:].isdigit() and stems[name.stem] > 1 else name.stem
+        for file, name in plain.items()
+    }
+    return {file: name.encode(errors="replace").decode() for file, name in names.items()}
 
 
 def _files(entry: str, folder: Path, problem: str) -> list[Path]:
