@@ -63,6 +63,7 @@ class Problem(Generic[Instance]):
     other_suffixes: tuple[str, ...] = ()  # which tell it too, though we do not write them
     # (the start of a text without its size line, the symbols in it): does it look like ours?
     recognise: Callable[[bytes, set[int]], bool] = lambda _, __: False
+    owns: Callable[[bytes], bool] = lambda _: False  # a whole text that is surely no other's
 
     # Answers
     # Objectives and bounds are whole numbers of 10**-decimals, until a user reads them.

@@ -21,8 +21,9 @@ def parse_instance(problem: str, data: bytes | str, source: str = "input", **opt
         text = decode(raw)
         try:
             return definition.parse(text if definition.parses_bytes else text.decode(), **options)
-        except InputError:
-            refuse_other_problem(text, problem)
+        except InputError as error:
+            if error.source is None:  # else the fault lies in the file of an option
+                refuse_other_problem(text, problem)
             raise
     except InputError as error:
         raise error.within(source) from None

@@ -14,7 +14,8 @@ def refuse_other_problem(text: bytes, expected: str) -> None:
     sample = text[:_SAMPLE_BYTES]
     body = re.sub(rb"\A\s*+\d++[ \t]++\d++[ \t]*+(\n|\Z)", b"", sample)  # a size line
     symbols = set(body.upper().translate(None, b" \t\n,;"))
-    found = [problem.name for problem in all_problems() if problem.recognise(body, symbols)]
+    found = [problem.name for problem in all_problems() if problem.owns(text)]
+    found = found or [p.name for p in all_problems() if p.recognise(body, symbols)]
     if found and expected not in found:
         line, _ = next(numbered_lines(sample))
         raise InputError(

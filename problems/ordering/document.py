@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def bracketed_rows(text: bytes) -> Iterator[Row]:
         raise InputError("the list of rows is truncated, or holds something else", line)
 
 
-def split_document(text: bytes) -> tuple[dict[str, Any], bytes]:
+def split_document(text: bytes, known: Collection[str] = _KEYS) -> tuple[dict[str, Any], bytes]:
     """The checked keys, and the text of the costs, which would be large as Python lists."""
     costs = _COSTS.search(text)
     if not costs:
@@ -46,7 +46,7 @@ def split_document(text: bytes) -> tuple[dict[str, Any], bytes]:
         raise InputError('a JSON object needs "costs", a list of rows', 1)
     gap = b"0" + b"\n" * costs[1].count(b"\n")
     keys = parse_json((text[: costs.start(1)] + gap + text[costs.end(1) :]).decode())
-    check_names("key", keys, _KEYS)
+    check_names("key", keys, known)
     if not _is_list(keys.get("names", []), str):
         raise InputError('"names" must be a list of strings')
     if keys.get("decimals", 0) not in range(MAX_DECIMALS + 1):
@@ -76,8 +76,6 @@ def job_of(keys: dict[str, Any], names: tuple[str, ...], costs: Codes, decimals:
 
 
 def write_document(job: Job) -> str:
-    """Signs in names are escaped, so that no spreadsheet finds a formula in the file."""
-    names = _FORMULA.sub(lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(job.names))
     keys: dict[str, Any] = {
         "start": None if job.start is None else job.start + 1,
         "end": None if job.end is None else job.end + 1,
@@ -86,6 +84,15 @@ def write_document(job: Job) -> str:
     }
     if job.places is not None:
         keys["places"] = job.places.tolist()
+    return document_text(job, keys)
+
+
+def document_text(job: Job, keys: dict[str, Any]) -> str:
+    """The job's names and costs around these keys.
+
+    Signs in names are escaped, so that no spreadsheet finds a formula in the file.
+    """
+    names = _FORMULA.sub(lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(job.names))
     marks, amount = {NO_ARC: "null", BEFORE: "-1"}, job.amount if job.decimals else str
     costs = (",".join(marks.get(c) or amount(c) for c in row.tolist()) for row in job.costs)
     head = "".join(f' "{key}": {json.dumps(value)},\n' for key, value in keys.items())

@@ -16,7 +16,7 @@ def stop_lines(_: Ordering | Job, solution: Solution) -> list[str]:
 
 def read_solution(instance: Ordering | Job, lines: list[Line]) -> Claim:
     if isinstance(instance, Job):
-        return _read_stops(instance, lines)
+        return read_stops(instance, lines, _starts_anywhere(instance))
     count = len(whole_numbers(lines))
     objective, lines = split_objective(lines, count != instance.size and not _column(lines, count))
     return {"order": whole_numbers(lines)}, objective
@@ -27,7 +27,7 @@ def _column(lines: list[Line], count: int) -> bool:
     return len(lines) == count > 1 and lines[0][1] == "1" != lines[1][1]
 
 
-def _read_stops(job: Job, entries: list[Line]) -> Claim:
+def read_stops(job: Job, entries: list[Line], starts_anywhere: bool) -> Claim:
     """Stops by name or by number, whichever fits more of them. Names win a tie."""
     named = {name: node for node, name in enumerate(job.names)}
     numbered = {str(node + 1): node for node in range(job.size)}
@@ -44,7 +44,7 @@ def _read_stops(job: Job, entries: list[Line]) -> Claim:
     order = [nodes[word] for _, word in entries]
     if job.round_trip and len(order) > 1 and order[0] == order[-1]:
         order.pop()
-    if _starts_anywhere(job) and 0 in order:
+    if starts_anywhere and 0 in order:
         order = order[order.index(0) :] + order[: order.index(0)]
     if named == numbered:
         return {"order": [node + 1 for node in order]}, objective

@@ -1,14 +1,18 @@
 """The travelling salesman with time windows: the cheapest round trip that is never late."""
 
 import hashlib
+import re
 
 import numpy as np
 
-from problems.problem import Problem
+from problems import ordering
+from problems.problem import Problem, ReadOption
+from problems.tsptw.benchmark import is_benchmark
 from problems.tsptw.checker import check
 from problems.tsptw.generator import generate
 from problems.tsptw.instance import NEVER, TimeWindows
 from problems.tsptw.reader import parse, write
+from problems.tsptw.solutions import read_solution, stop_lines
 
 
 def features(instance: TimeWindows) -> dict[str, float]:
@@ -16,6 +20,15 @@ def features(instance: TimeWindows) -> dict[str, float]:
     lengths = (instance.closes - instance.opens)[1:][instance.closes[1:] != NEVER]
     width = float(lengths.mean()) / 10**instance.decimals if len(lengths) else 0.0
     return {"size": instance.size, "width": width}
+
+
+def recognise(text: bytes, symbols: set[int]) -> bool:
+    """A table of costs serves here as it does for an ordering; a TSPLIB file does not."""
+    return ordering.recognise(text, symbols) and not re.search(rb"(?i)_SECTION|TYPE\s*:", text)
+
+
+def owns(text: bytes) -> bool:
+    return is_benchmark(text) or bool(re.search(rb'"windows"\s*:\s*\[', text))
 
 
 def known_key(instance: TimeWindows) -> str:
@@ -29,7 +42,18 @@ PROBLEM: Problem[TimeWindows] = Problem(
     parse,
     check,
     parses_bytes=True,
+    read_options={
+        "windows": ReadOption(
+            "one name,opens,closes line for each stop that has a window.", "FILE"
+        ),
+        **{name: ordering.PROBLEM.read_options[name] for name in ("before", "symmetric")},
+    },
     write=write,
+    recognise=recognise,
+    owns=owns,
+    read_solution=read_solution,
+    stop_lines=stop_lines,
+    cases=f"{__name__}.cases",
     names=lambda instance: instance.names,
     other_suffixes=(".tw",),
     generate=generate,

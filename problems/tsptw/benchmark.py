@@ -3,17 +3,19 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from problems.errors import InputError
-from problems.ordering.cells import UNREADABLE, Coder, Codes, Line, scale
+from problems.ordering.cells import UNREADABLE, Coder, Codes, Line, is_number, scale
 from problems.ordering.instance import BEFORE
 from problems.ordering.job import NO_ARC
 from problems.text import quoted
 from problems.tsptw.instance import MAX_STOPS, NEVER, TimeWindows
 from problems.units import amount
 
+_TAIL_LINES, _SAMPLE_WINDOWS = 40, 5  # by which the end of a file is judged; some may be comments
 _SIZE_LINE = re.compile(rb"(?:\s*+#.*+)*+\s*+(\d{1,18})[ \t,;]*+(?:#.*+)?(?:\n|\Z)")
 
 
@@ -21,6 +23,19 @@ def stated_size(text: bytes) -> int | None:
     """The number that stands alone on the first line which is no comment."""
     found = _SIZE_LINE.match(text)
     return int(found[1]) if found else None
+
+
+def is_benchmark(text: bytes) -> bool:
+    """Whether a size n comes first, and n lines of two numbers each last, below a matrix."""
+    size = stated_size(text)
+    if not size:
+        return False
+    tail = list(_lines(b"\n".join(text.rstrip().rsplit(b"\n", _TAIL_LINES)[1:])))
+    windows = tail[-min(size, _SAMPLE_WINDOWS) :]
+    paired = all(line.width == 2 and is_number(line.cell(0)) for line in windows)
+    if not paired or len(tail) < 2 * min(size, _SAMPLE_WINDOWS):
+        return False
+    return size < 3 or any(line.width > 2 for line in islice(_lines(text), 2))
 
 
 def read_benchmark(text: bytes) -> TimeWindows:
@@ -77,7 +92,13 @@ def _written(row: Codes, decimals: int) -> str:
 
 def _lines(text: bytes) -> Iterator[Line]:
     for number, line in enumerate(io.BytesIO(text), start=1):
-        words = line.partition(b"#")[0].decode().replace(";", " ").strip(", \t\n").split()
+        words = (
+            line.partition(b"#")[0]
+            .decode(errors="replace")
+            .replace(";", " ")
+            .strip(", \t\n")
+            .split()
+        )
         if len(words) == 1 or all(word.endswith(",") for word in words[:-1]):
             words = " ".join(words).replace(",", " ").split()  # these commas are not decimal
         if words and words != ["EOF"]:

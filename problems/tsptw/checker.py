@@ -20,7 +20,7 @@ def check(instance: TimeWindows, solution: Solution) -> int:
     claimed = _claimed_times(instance, solution)
     now = _start(instance, 0, int(instance.opens[0]), claimed[0])
     total = 0
-    for (tail, head), claim in zip(pairwise([*order, 0]), [*claimed[1:], None], strict=True):
+    for (tail, head), claim in zip(pairwise([*order, 0]), claimed[1:], strict=True):
         leg = int(instance.travel[tail, head])
         if leg == NO_ARC:
             ends = (stop_name(instance, stop) for stop in (tail, head))
@@ -61,18 +61,21 @@ def _start(instance: TimeWindows, stop: int, arrival: int, claim: int | None) ->
 
 
 def _claimed_times(instance: TimeWindows, solution: Solution) -> list[int | None]:
-    times = solution.get("times")
+    """One for each stop, and one for the return, which a solution need not state."""
+    times, size = solution.get("times"), instance.size
     if times is None:
-        return [None] * instance.size
+        return [None] * (size + 1)
     if isinstance(times, np.ndarray):
         times = times.tolist()
-    if not isinstance(times, list | tuple) or len(times) != instance.size:
-        raise CheckError(f'"times" must be a list with a time for each of {instance.size} stops')
-    return [_units(instance, time, position) for position, time in enumerate(times, start=1)]
+    if not isinstance(times, list | tuple) or len(times) not in (size, size + 1):
+        raise CheckError(f'"times" must be a list with a time for each of {size} stops')
+    units = [_units(instance, time, position) for position, time in enumerate(times, start=1)]
+    return [*units, None][: size + 1]
 
 
 def _units(instance: TimeWindows, time: object, position: int) -> int:
     """A number, or a string that holds a number or a time on the clock."""
+    units: int | None
     try:
         if isinstance(time, str) and (minutes := clock_minutes(time)) is not None:
             exact = minutes * 10**instance.decimals

@@ -14,10 +14,11 @@ from problems.reading import parse_instance
 SMALL = {
     "panels": {"rows": 3, "columns": 4, "panels": 3},
     "ordering": {"nodes": 4},
+    "tsptw": {"size": 3},
     "escape": {"size": 4},
     "lights": {"size": 4},
 }
-PROBLEMS = ("panels", "ordering", "escape")
+PROBLEMS = ("panels", "ordering", "tsptw", "escape")
 FRAGMENTS = [
     *(bytes([byte]) for byte in b"\n\t ,;:=[]{}()\"'\\-.#@SDX*019e\x00\xff"),
     *(b"-1", b"EOF", b"9" * 19, b"9" * 5000, b"1e999", b"[" * 2000, b"null", b"DIMENSION: 2\n"),
