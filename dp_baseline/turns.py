@@ -27,8 +27,10 @@ def run_to_end(tasks: list[Task], budget: Budget, turn_seconds: float) -> Result
     return budget.result(None if budget.exhausted() else "memory")
 
 
-def share_time(tasks: list[Task], budget: Budget, turn_seconds: float) -> list[Task]:
-    """Run until the budget is exhausted, or it has no end and no task left may bring a proof.
+def share_time(
+    tasks: list[Task], budget: Budget, turn_seconds: float, done: Callable[[], bool] = lambda: False
+) -> list[Task]:
+    """Run until `done`, or the budget is exhausted, or it has no end and no task may bring a proof.
 
     Returns the tasks that could go on.
     """
@@ -37,7 +39,7 @@ def share_time(tasks: list[Task], budget: Budget, turn_seconds: float) -> list[T
 
     def over() -> bool:
         hopeless = budget.time_limit == float("inf") and not any(t.may_prove for t in unfinished)
-        return abort.is_set() or hopeless or not unfinished or budget.exhausted()
+        return abort.is_set() or hopeless or not unfinished or budget.exhausted() or done()
 
     def take() -> tuple[Task, float] | None:
         with lock:

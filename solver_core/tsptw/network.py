@@ -6,6 +6,7 @@ windows' close. Every tour of the instance is a path here, with the same earlies
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Network:
     def size(self) -> int:
         return len(self.stops)
 
-    @property
+    @cached_property
     def ceiling(self) -> int:
         """More than any tour costs, so a bound that reaches it proves that there is none."""
         return int(np.where(self.arcs, self.travel, 0).max(axis=1).sum()) + 1
@@ -52,6 +53,13 @@ class Network:
         cost = int(self.travel[nodes[:-1], nodes[1:]].sum())
         if cost < self.cutoff(progress):
             progress.offer(cost, solution_of(self.instance, self.stops[nodes[:-1]].tolist()), by)
+
+    def is_on_time(self, path: Integers) -> bool:
+        """Whether a path of arcs through all nodes meets the windows and the precedences."""
+        driven = np.insert(np.cumsum(self.travel[path[:-1], path[1:]]), 0, 0)
+        starts = driven + np.maximum.accumulate(self.opens[path] - driven)
+        overtaken = np.tril(self.before[np.ix_(path, path)]).any()
+        return bool((starts <= self.closes[path]).all() and not overtaken)
 
     def best_path(self, progress: Progress) -> Integers | None:
         """The incumbent, in nodes."""

@@ -1,0 +1,143 @@
+"""Passes of the layered DP, each with a wider beam, until one drops no label and so is a proof."""
+
+import math
+from collections.abc import Callable, Generator, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dp_baseline.tsptw.dp_params import BeamParams
+from dp_baseline.tsptw.labels import (
+    COLUMNS,
+    COST,
+    NODE,
+    PARENT,
+    TIME,
+    Layer,
+    Tables,
+    extend,
+    gather,
+    keep_best,
+)
+from problems.budget import Progress
+from solver_core.ordering.lists import Words
+from solver_core.tsptw.guide import Guide
+from solver_core.tsptw.implications import Flags
+from solver_core.tsptw.network import Network
+
+PART = "layered DP"
+_ARCS_PER_CALL = 300_000  # about a millisecond, between looks at the clock
+_NONE_LOST = 1 << 62
+_BYTES_PER_LABEL = 400  # in two layers and among the successors, apart from sets and history
+_BYTES_OF_HISTORY = 6  # for each label of each layer
+
+
+class Beam:
+    """Each pass takes the best guide of the moment."""
+
+    def __init__(
+        self,
+        network: Network,
+        guide: Callable[[], Guide],
+        progress: Progress,
+        memory_bytes: int,
+        params: BeamParams,
+    ) -> None:
+        self._network, self._guide, self._progress, self._params = network, guide, progress, params
+        self._earlier = _packed(network.before.T)
+        self._farthest = np.where(network.before.T, 0, network.shortest).max(axis=1)
+        self._keys = np.random.default_rng(0).integers(2**64, size=network.size, dtype=np.uint64)
+        each = _BYTES_PER_LABEL + 2 * self._earlier[0].nbytes + _BYTES_OF_HISTORY * network.size
+        self._widest = max(1, min(params.most_width, memory_bytes // each))
+
+    def steps(self) -> Iterator[None]:
+        width = min(self._params.first_width, self._widest)
+        while True:
+            if self._progress.objective is None:  # the earliest partial tours are the safest
+                yield from self._sweep(self._guide(), width, by_time=True)
+            guide, cutoff = self._guide(), self._progress.objective
+            yield from self._sweep(guide, width, by_time=False)
+            yield
+            if width == self._widest and (guide, cutoff) == (
+                self._guide(),
+                self._progress.objective,
+            ):
+                return
+            width = min(math.ceil(width * self._params.growth), self._widest)
+
+    def _sweep(self, guide: Guide, width: int, by_time: bool) -> Iterator[None]:
+        network, progress = self._network, self._progress
+        tables = Tables(
+            guide.routes,
+            guide.onward,
+            guide.prices,
+            guide.scale,
+            network.travel,
+            network.opens,
+            network.closes,
+            network.shortest,
+            self._farthest,
+            self._earlier,
+            self._keys,
+        )
+        layer, lost = self._first_layer(guide), _NONE_LOST
+        history: list[tuple[NDArray[np.int16], NDArray[np.int32]]] = []
+        while len(layer.labels) and len(history) < network.size - 1:
+            layer, dropped = yield from self._advance(tables, layer, width, by_time)
+            lost = min(lost, dropped)
+            labels = layer.labels
+            history.append((labels[:, NODE].astype(np.int16), labels[:, PARENT].astype(np.int32)))
+        if len(layer.labels):
+            path, label = [], int(layer.labels[:, COST].argmin())
+            for nodes, parents in reversed(history):
+                path.append(int(nodes[label]))
+                label = parents[label]
+            network.offer(progress, [0, *reversed(path)], PART)
+        if lost == _NONE_LOST or not by_time:
+            cutoff = network.cutoff(progress)
+            progress.prove(
+                cutoff if lost == _NONE_LOST else min(cutoff, -(-lost // guide.scale)), PART
+            )
+
+    def _first_layer(self, guide: Guide) -> Layer:
+        network, label = self._network, np.zeros((1, COLUMNS), dtype=np.int64)
+        label[0, TIME] = network.opens[0]
+        unvisited = _packed(np.arange(network.size)[None] > 0)
+        unpaid = guide.prices[1:].sum(keepdims=True)
+        return Layer(unvisited, np.zeros(1, dtype=np.uint64), unpaid, np.arange(2), label)
+
+    def _advance(
+        self, tables: Tables, layer: Layer, width: int, by_time: bool
+    ) -> Generator[None, None, tuple[Layer, int]]:
+        """The next layer, and the least rank of a label that found no room in it."""
+        size = self._network.size
+        link = np.empty(int(np.diff(layer.first).max()) * size, dtype=np.int64)
+        room = min(2 * width, len(layer.labels) * size) + len(link)
+        found = np.empty((room, COLUMNS), dtype=np.int64)
+        group, count, worst, lost = 0, 0, _NONE_LOST, _NONE_LOST
+        while group < len(layer.hashes):
+            limit = (self._network.cutoff(self._progress) - 1) * tables.scale
+            group, count, lost = extend(
+                tables,
+                layer,
+                found,
+                link,
+                count,
+                group,
+                limit,
+                worst,
+                lost,
+                by_time,
+                _ARCS_PER_CALL,
+            ).tolist()
+            if count > (width if group == len(layer.hashes) else 2 * width):
+                worst, count = keep_best(found, count, width), width
+                lost = min(lost, worst)
+            yield
+        return gather(tables, layer, found[:count]), lost
+
+
+def _packed(rows: Flags) -> Words:
+    padded = np.zeros((len(rows), -(-rows.shape[1] // 64) * 64), dtype=bool)
+    padded[:, : rows.shape[1]] = rows
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
