@@ -1,0 +1,1 @@
+"""CP-SAT models of the travelling salesman with time windows."""

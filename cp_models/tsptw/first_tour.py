@@ -1,0 +1,65 @@
+"""A first tour from a scheduling model, blind to cost. A circuit often finds none in seconds.
+
+Each two nodes keep their direct travel time apart, even with others between them. That can miss
+tours and admit false ones, so the model proves nothing, and its order is replayed.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from cp_models.adapter import solve_model
+from cp_models.tsptw.model import earliest_starts, fits
+from problems.budget import Budget, Progress
+from problems.result import Solution
+from solver_core.tsptw.implications import Integers
+from solver_core.tsptw.network import Network
+
+_PARAMETERS = {
+    "search_branching": "FIXED_SEARCH",
+    "linearization_level": 0,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+}
+
+
+def offer_first_tour(network: Network, budget: Budget) -> None:
+    """The search first tries to serve the nodes in their own order, that of the windows' close."""
+    if not fits(network, budget):
+        return
+    model, before = cp_model.CpModel(), network.before
+    windows = zip(network.opens.tolist(), network.closes.tolist(), strict=True)
+    start = [model.new_int_var(*window, "") for window in windows]
+    apart = np.maximum(network.travel, network.shortest)
+    for one, two in np.argwhere(before & (network.closes[:, None] + apart > network.opens)):
+        if budget.exhausted():
+            return
+        model.add(start[two] >= start[one] + int(apart[one, two]))
+    in_order = []
+    for one, two in np.argwhere(np.triu(~(before | before.T), 1)):
+        if budget.exhausted():
+            return
+        in_order.append(kept := model.new_bool_var(""))
+        model.add(start[two] >= start[one] + int(apart[one, two])).only_enforce_if(kept)
+        model.add(start[one] >= start[two] + int(apart[two, one])).only_enforce_if(~kept)
+    model.add_decision_strategy([*in_order], cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
+
+    def decode(values: list[int]) -> tuple[int, Solution]:
+        return 0, {"path": np.lexsort((before.sum(axis=0), values[: network.size]))}
+
+    scheduling = replace(
+        budget, time_limit=budget.remaining(), threads=1, parameters={}, progress=Progress()
+    )
+    solve_model(model, scheduling, decode, _PARAMETERS, abandon=budget.exhausted)
+    if (found := scheduling.progress.solution) and _is_tour(network, found["path"]):
+        network.offer(budget.progress, found["path"], "cpsat")
+
+
+def _is_tour(network: Network, path: Integers) -> bool:
+    return bool(
+        network.arcs[path[:-1], path[1:]].all()
+        and not np.tril(network.before[np.ix_(path, path)]).any()
+        and (earliest_starts(network, path) <= network.closes).all()
+    )

@@ -1,0 +1,120 @@
+"""The circuit model of an ordering, with a start time for each node."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from operator import itemgetter
+
+import numpy as np
+
+from cp_models.ordering.model import CircuitModel
+from cp_models.tsptw.params import ModelParams
+from problems.budget import Budget
+from problems.result import Solution
+from problems.tsptw.schedule import solution_of
+from solver_core.ordering.graph import Graph, Order
+from solver_core.tsptw.implications import Flags, Integers
+from solver_core.tsptw.network import Network
+
+_BYTES_PER_ARC = 8000  # about what CP-SAT needs to load one, with its time constraint
+
+
+def fits(network: Network, budget: Budget) -> bool:
+    return int(network.arcs.sum()) * _BYTES_PER_ARC <= budget.memory_mb << 20
+
+
+def graph_of(network: Network) -> Graph:
+    """The ordering that remains if the times are ignored. Every tour is one of its solutions."""
+    return Graph(network.travel, network.before, network.arcs)
+
+
+def earliest_starts(network: Network, path: Order) -> Integers:
+    """For each node, on this path, whether or not that is within its window."""
+    starts = network.opens.copy()
+    for tail, head in pairwise(path.tolist()):
+        starts[head] = max(starts[head], starts[tail] + network.travel[tail, head])
+    return starts
+
+
+class TourModel(CircuitModel):
+    """The tours of a network whose costs lie between `costs`, if those are given.
+
+    It is unfinished once `give_up` is true, so that must be the `exhausted` of its budget.
+    """
+
+    def __init__(
+        self, network: Network, params: ModelParams, give_up: Callable[[], bool], *costs: int
+    ) -> None:
+        super().__init__(graph_of(network), *costs)
+        self._network, self._rules = network, _rules_of(network)
+        self._hinted_starts = np.zeros(network.size, dtype=np.int64)
+        self._add_times(give_up)
+        self._add_instant_rules(give_up)
+        if params.late_paths:
+            self._forbid_late_paths(give_up)
+        if params.order_literals and self.order_clauses() <= params.most_clauses:
+            self.add_order_literals(give_up)
+
+    def add_hint(self, order: Order) -> None:
+        self._hinted_starts[:] = earliest_starts(self._network, order)
+        super().add_hint(order)
+
+    def decode(self, values: list[int]) -> tuple[int, Solution]:
+        cost, path = super().decode(values)
+        stops = self._network.stops[np.array(path["order"][:-1]) - 1]
+        return cost, solution_of(self._network.instance, stops.tolist())
+
+    def _add_times(self, give_up: Callable[[], bool]) -> None:
+        """Only where the two windows do not already keep the starts far enough apart."""
+        network, model = self._network, self.model
+        opens, closes = network.opens.tolist(), network.closes.tolist()
+        start = [model.new_int_var(*window, "") for window in zip(opens, closes, strict=True)]
+        self._meanings += (partial(self._hinted_start, node) for node in range(network.size))
+        for tail, head, used in self._arcs:
+            if give_up():
+                return
+            if closes[tail] + (taken := int(network.travel[tail, head])) > opens[head]:
+                model.add(start[head] >= start[tail] + taken).only_enforce_if(used)
+        for earlier, later in np.argwhere(self._graph.immediate | self._rules).tolist():
+            if closes[earlier] + (taken := int(network.shortest[earlier, later])) > opens[later]:
+                model.add(start[later] >= start[earlier] + taken)
+
+    def _hinted_start(self, node: int, _: Integers) -> int:
+        return int(self._hinted_starts[node])
+
+    def _add_instant_rules(self, give_up: Callable[[], bool]) -> None:
+        """Times cannot order two nodes with no travel between them, so positions do."""
+        network, model = self._network, self.model
+        if not (rules := np.argwhere(self._rules & (network.shortest == 0)).tolist()):
+            return
+        position = [model.new_int_var(0, network.size - 1, "") for _ in range(network.size)]
+        self._meanings += map(itemgetter, range(network.size))
+        for earlier, later in rules:
+            model.add(position[earlier] < position[later])
+        for tail, head, used in self._arcs:
+            if give_up():
+                return
+            model.add(position[head] == position[tail] + 1).only_enforce_if(used)
+
+    def _forbid_late_paths(self, give_up: Callable[[], bool]) -> None:
+        """An arc that cannot reach a node before some time excludes those that must leave before."""
+        network = self._network
+        arrives = network.opens[self._tails] + network.travel[network.arcs]
+        due = network.due[network.arcs]
+        for node in range(1, network.size - 1):
+            if give_up():
+                return
+            into, out = np.flatnonzero(self._heads == node), np.flatnonzero(self._tails == node)
+            covered = 0
+            for time in np.unique(arrives[into]):
+                if len(hurried := out[due[out] < time]) > covered:
+                    covered, slow = len(hurried), into[arrives[into] >= time]
+                    self.model.add_at_most_one([self._used[arc] for arc in (*slow, *hurried)])
+
+
+def _rules_of(network: Network) -> Flags:
+    """[i, j]: the instance itself puts node i before node j."""
+    rules, node = np.zeros_like(network.before), np.argsort(network.stops[:-1])
+    for earlier, later in network.instance.before:
+        rules[node[earlier], node[later]] = True
+    return rules

@@ -1,0 +1,49 @@
+"""Every number that steers the time-window models."""
+
+from dataclasses import dataclass
+
+from solver_core.ordering.params import CutParams, LpParams
+from solver_core.params import Params, tunable
+from solver_core.tsptw.params import AnnealingParams
+
+
+@dataclass(frozen=True)
+class ModelParams(Params):
+    """The redundant parts of a model, which tighten its LP and slow it."""
+
+    late_paths: bool = tunable(True, "Forbid the pairs of arcs that together miss a window")
+    order_literals: bool = tunable(True, "Add a Boolean for the order of two stops")
+    most_clauses: int = tunable(20_000, "Of order literals; beyond, the model goes without them")
+
+
+@dataclass(frozen=True)
+class PureParams(ModelParams):
+    """A first tour, one LP search, and if that goes badly, CP-SAT's LNS before the next."""
+
+    schedule_share: float = tunable(0.3, "Most of the time for a first tour, blind to cost", most=1)
+    schedule_seconds: float = tunable(10.0, "And the most seconds")
+    lns: bool = tunable(True, "Let CP-SAT's LNS improve the tour when a search leaves a wide gap")
+    patience: float = tunable(3.0, "Seconds after which a search with a wide gap pauses", 1e-3)
+    wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")
+    lns_share: float = tunable(1.0, "Time of the LNS, over the patience")
+    growth: float = tunable(4.0, "Of the patience, after each pause", 1, 100)
+
+
+@dataclass(frozen=True)
+class WarmStartParams(AnnealingParams):
+    """Handwritten local search before each attempt, since a good cutoff removes most arcs."""
+
+    first_seconds: float = tunable(0.5, "Before the root LP, at 100 stops; square in the size")
+    share: float = tunable(0.2, "Its time, over that of the attempt that follows", most=1)
+
+
+@dataclass(frozen=True)
+class StrongParams(ModelParams):
+    arc_fixing: bool = tunable(True, "Leave out the arcs that the prices rule out")
+    root_share: float = tunable(0.2, "Most of the time that the root LP may take", most=1)
+    first_seconds: float = tunable(1.5, "A brief first attempt spares easy instances a wait", 1e-3)
+    seconds: float = tunable(16.0, "The second attempt", 1e-3)
+    growth: float = tunable(4.0, "Of each later attempt", 1, 100)
+    cuts: CutParams = CutParams()
+    lp: LpParams = LpParams()
+    annealing: WarmStartParams = WarmStartParams()

@@ -1,0 +1,40 @@
+"""The bounds of the ordering that a network becomes when its times are ignored."""
+
+from dataclasses import replace
+
+from cp_models.ordering.relaxation import Relaxation
+from cp_models.tsptw.model import graph_of
+from problems.budget import Budget, Progress
+from solver_core.ordering.bounds.prices import BestPrices, Prices, price
+from solver_core.ordering.params import CutParams, LpParams
+from solver_core.tsptw.network import Network
+
+
+def root_prices(network: Network, budget: Budget, lp: LpParams, cuts: CutParams) -> Prices | None:
+    """Prove the assignment bound and, given a tour to start the LP from, raise it with cuts.
+
+    The network may lack arcs that no tour cheaper than the incumbent uses. None if the arcs admit
+    no assignment, which proves that there is no such tour.
+    """
+    progress = budget.progress
+    cutoff, path = network.cutoff(progress), network.best_path(progress)
+    if path is not None:
+        network = replace(network, arcs=network.arcs.copy())
+        network.arcs[path[:-1], path[1:]] = True
+    graph = graph_of(network)
+    assignment = price(graph, budget.exhausted)
+    if assignment is None:
+        progress.prove(cutoff, "assignment")
+        return None
+    progress.prove(min(cutoff, max(0, assignment.bound)), "assignment")
+    if path is None or not cuts.enabled or budget.exhausted():
+        return assignment
+    # The LP reads its incumbent as a path through the nodes, so it gets a progress of its own.
+    inner = replace(budget, time_limit=budget.remaining(), progress=Progress())
+    graph.offer(path, inner.progress)
+    prices = BestPrices(assignment, inner.progress)
+    relaxation = Relaxation(graph, prices, inner, lp, cuts)
+    while not (relaxation.converged or budget.exhausted()):
+        relaxation.tighten()
+        progress.prove(min(cutoff, prices.best.bound), "root-lp")
+    return prices.best

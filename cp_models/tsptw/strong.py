@@ -1,0 +1,85 @@
+"""CP-SAT with handwritten help: a cutoff from annealing, root cuts, and arc fixing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from cp_models.adapter import Ending, ended_by_parameters, outcome, solve_model
+from cp_models.tsptw.model import TourModel, fits
+from cp_models.tsptw.params import ModelParams, StrongParams
+from cp_models.tsptw.prices import root_prices
+from problems.budget import Budget
+from problems.result import Result
+from problems.tsptw.instance import TimeWindows
+from solver_core.ordering.bounds.cut_prices import cuts_of
+from solver_core.ordering.bounds.prices import Prices
+from solver_core.tsptw.annealing import Annealing
+from solver_core.tsptw.implications import Flags
+from solver_core.tsptw.network import Network, no_tour, prepare
+
+_PARAMETERS = {
+    "linearization_level": 2,
+    "search_branching": "PSEUDO_COST_SEARCH",
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "subsolvers": ["pseudo_costs", "max_lp", "default_lp", "quick_restart", "lb_tree_search"],
+}
+
+
+def solve(instance: TimeWindows, budget: Budget) -> Result:
+    params = StrongParams.of(budget.options)
+    network = prepare(instance, budget)
+    if isinstance(network, Result):
+        return network
+    progress, warm = budget.progress, params.annealing
+    walk = Annealing(network, progress, budget.seed, warm).steps() if warm.enabled else iter(())
+    first = min(warm.first_seconds * (network.size / 100) ** 2, warm.share * budget.remaining())
+    _advance(walk, budget.slice(first))
+    root = budget.slice(params.root_share * budget.remaining())
+    prices = root_prices(network, root, params.lp, params.cuts)
+    for attempt in count():
+        if prices is None or budget.exhausted() or progress.bound == network.ceiling:
+            break
+        seconds = (
+            params.seconds * params.growth ** (attempt - 1) if attempt else params.first_seconds
+        )
+        if attempt:
+            _advance(walk, budget.slice(warm.share * min(seconds, budget.remaining())))
+        arcs = prices.arcs_below(network.cutoff(progress)) if params.arc_fixing else network.arcs
+        phase = budget.slice(seconds)
+        ending = search(network, arcs, phase, params, prices)
+        if ending == "memory" or (ending == "stopped" and ended_by_parameters(phase)):
+            return outcome(ending, phase)
+    if progress.bound == network.ceiling:
+        return no_tour(instance, progress.proved_by)
+    return budget.result()
+
+
+def search(
+    network: Network, arcs: Flags, budget: Budget, params: ModelParams, prices: Prices | None = None
+) -> Ending:
+    """One call of CP-SAT on `arcs`, which hold every tour that beats the incumbent.
+
+    "infeasible" means that there is no such tour. The bound is then the incumbent's cost, or
+    `network.ceiling` without one. The cuts of `prices` go into the model.
+    """
+    cutoff, low = network.cutoff(budget.progress), budget.progress.bound or 0
+    if low >= cutoff:
+        return "infeasible"
+    if budget.exhausted():
+        return "stopped"
+    network = replace(network, arcs=network.arcs & arcs)
+    if not fits(network, budget):
+        return "memory"
+    tours = TourModel(network, params, budget.exhausted, low, cutoff - 1)
+    if prices:
+        cuts = cuts_of(prices)
+        tours.add_cuts(cuts.tails, cuts.heads, cuts.demands)
+    return solve_model(tours.model, budget, tours.decode, _PARAMETERS, cutoff)
+
+
+def _advance(walk: Iterator[None], phase: Budget) -> None:
+    for _ in walk:
+        if phase.exhausted():
+            return
