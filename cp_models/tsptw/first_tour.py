@@ -5,12 +5,13 @@ tours and admit false ones, so the model proves nothing, and its order is replay
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from ortools.sat.python import cp_model
 
 from cp_models.adapter import solve_model
-from cp_models.tsptw.model import earliest_starts, fits
+from cp_models.tsptw.model import fits
 from problems.budget import Budget, Progress
 from problems.result import Solution
 from solver_core.tsptw.implications import Integers
@@ -58,8 +59,9 @@ def offer_first_tour(network: Network, budget: Budget) -> None:
 
 
 def _is_tour(network: Network, path: Integers) -> bool:
-    return bool(
-        network.arcs[path[:-1], path[1:]].all()
-        and not np.tril(network.before[np.ix_(path, path)]).any()
-        and (earliest_starts(network, path) <= network.closes).all()
-    )
+    now = network.opens[0]
+    for tail, head in pairwise(path):
+        now = max(now + network.travel[tail, head], network.opens[head])
+        if not network.arcs[tail, head] or now > network.closes[head]:
+            return False
+    return not np.tril(network.before[np.ix_(path, path)]).any()

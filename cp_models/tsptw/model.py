@@ -1,9 +1,6 @@
 """The circuit model of an ordering, with a start time for each node."""
 
 from collections.abc import Callable
-from functools import partial
-from itertools import pairwise
-from operator import itemgetter
 
 import numpy as np
 
@@ -12,8 +9,8 @@ from cp_models.tsptw.params import ModelParams
 from problems.budget import Budget
 from problems.result import Solution
 from problems.tsptw.schedule import solution_of
-from solver_core.ordering.graph import Graph, Order
-from solver_core.tsptw.implications import Flags, Integers
+from solver_core.ordering.graph import Graph
+from solver_core.tsptw.implications import Flags
 from solver_core.tsptw.network import Network
 
 _BYTES_PER_ARC = 8000  # about what CP-SAT needs to load one, with its time constraint
@@ -28,18 +25,11 @@ def graph_of(network: Network) -> Graph:
     return Graph(network.travel, network.before, network.arcs)
 
 
-def earliest_starts(network: Network, path: Order) -> Integers:
-    """For each node, on this path, whether or not that is within its window."""
-    starts = network.opens.copy()
-    for tail, head in pairwise(path.tolist()):
-        starts[head] = max(starts[head], starts[tail] + network.travel[tail, head])
-    return starts
-
-
 class TourModel(CircuitModel):
     """The tours of a network whose costs lie between `costs`, if those are given.
 
     It is unfinished once `give_up` is true, so that must be the `exhausted` of its budget.
+    Its times take no hint.
     """
 
     def __init__(
@@ -47,17 +37,12 @@ class TourModel(CircuitModel):
     ) -> None:
         super().__init__(graph_of(network), *costs)
         self._network, self._rules = network, _rules_of(network)
-        self._hinted_starts = np.zeros(network.size, dtype=np.int64)
         self._add_times(give_up)
         self._add_instant_rules(give_up)
         if params.late_paths:
             self._forbid_late_paths(give_up)
         if params.order_literals and self.order_clauses() <= params.most_clauses:
             self.add_order_literals(give_up)
-
-    def add_hint(self, order: Order) -> None:
-        self._hinted_starts[:] = earliest_starts(self._network, order)
-        super().add_hint(order)
 
     def decode(self, values: list[int]) -> tuple[int, Solution]:
         cost, path = super().decode(values)
@@ -69,7 +54,6 @@ class TourModel(CircuitModel):
         network, model = self._network, self.model
         opens, closes = network.opens.tolist(), network.closes.tolist()
         start = [model.new_int_var(*window, "") for window in zip(opens, closes, strict=True)]
-        self._meanings += (partial(self._hinted_start, node) for node in range(network.size))
         for tail, head, used in self._arcs:
             if give_up():
                 return
@@ -79,16 +63,12 @@ class TourModel(CircuitModel):
             if closes[earlier] + (taken := int(network.shortest[earlier, later])) > opens[later]:
                 model.add(start[later] >= start[earlier] + taken)
 
-    def _hinted_start(self, node: int, _: Integers) -> int:
-        return int(self._hinted_starts[node])
-
     def _add_instant_rules(self, give_up: Callable[[], bool]) -> None:
         """Times cannot order two nodes with no travel between them, so positions do."""
         network, model = self._network, self.model
         if not (rules := np.argwhere(self._rules & (network.shortest == 0)).tolist()):
             return
         position = [model.new_int_var(0, network.size - 1, "") for _ in range(network.size)]
-        self._meanings += map(itemgetter, range(network.size))
         for earlier, later in rules:
             model.add(position[earlier] < position[later])
         for tail, head, used in self._arcs:
@@ -97,7 +77,7 @@ class TourModel(CircuitModel):
             model.add(position[head] == position[tail] + 1).only_enforce_if(used)
 
     def _forbid_late_paths(self, give_up: Callable[[], bool]) -> None:
-        """An arc that cannot reach a node before some time excludes those that must leave before."""
+        """Arcs that reach a node at some time or later exclude those that must leave sooner."""
         network = self._network
         arrives = network.opens[self._tails] + network.travel[network.arcs]
         due = network.due[network.arcs]

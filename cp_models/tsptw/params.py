@@ -18,15 +18,10 @@ class ModelParams(Params):
 
 @dataclass(frozen=True)
 class PureParams(ModelParams):
-    """A first tour, one LP search, and if that goes badly, CP-SAT's LNS before the next."""
+    """A first tour from a scheduling model, then one search with the full LP."""
 
     schedule_share: float = tunable(0.3, "Most of the time for a first tour, blind to cost", most=1)
     schedule_seconds: float = tunable(10.0, "And the most seconds")
-    lns: bool = tunable(True, "Let CP-SAT's LNS improve the tour when a search leaves a wide gap")
-    patience: float = tunable(3.0, "Seconds after which a search with a wide gap pauses", 1e-3)
-    wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")
-    lns_share: float = tunable(1.0, "Time of the LNS, over the patience")
-    growth: float = tunable(4.0, "Of the patience, after each pause", 1, 100)
 
 
 @dataclass(frozen=True)

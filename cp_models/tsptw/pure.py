@@ -5,14 +5,14 @@ Our own code only prepares the network: narrower windows, precedences, and the a
 
 from typing import Any
 
-from cp_models.adapter import Ending, outcome, solve_model
+from cp_models.adapter import outcome, solve_model
 from cp_models.tsptw.first_tour import offer_first_tour
 from cp_models.tsptw.model import TourModel, fits
-from cp_models.tsptw.params import ModelParams, PureParams
+from cp_models.tsptw.params import PureParams
 from problems.budget import Budget
 from problems.result import Result, unsupported
 from problems.tsptw.instance import TimeWindows
-from solver_core.tsptw.network import Network, no_tour, prepare
+from solver_core.tsptw.network import no_tour, prepare
 
 _PARAMETERS: dict[str, Any] = {
     "linearization_level": 2,  # brings the circuit's cuts
@@ -24,13 +24,6 @@ _PARAMETERS: dict[str, Any] = {
     "use_feasibility_jump": False,  # neither of these two knows circuits
     "use_feasibility_pump": False,
 }
-_LNS = _PARAMETERS | {
-    "use_lns_only": True,
-    "interleave_search": True,
-    "linearization_level": 1,
-    "search_branching": "AUTOMATIC_SEARCH",
-}
-_LIGHT = ModelParams(late_paths=False, order_literals=False)  # LNS copies its model again and again
 
 
 def solve(instance: TimeWindows, budget: Budget) -> Result:
@@ -39,34 +32,11 @@ def solve(instance: TimeWindows, budget: Budget) -> Result:
     if isinstance(network, Result):
         return network
     if not fits(network, budget):
-        return unsupported(f"a model of {instance.size} stops does not fit in {budget.memory_mb} MB")
+        return unsupported(
+            f"a model of {instance.size} stops does not fit in {budget.memory_mb} MB"
+        )
     seconds = min(params.schedule_seconds, params.schedule_share * budget.remaining())
     offer_first_tour(network, budget.slice(seconds))
     tours = TourModel(network, params, budget.exhausted)
-    progress, patience = budget.progress, params.patience
-
-    def going_badly() -> bool:
-        if not (params.lns and trial.exhausted()) or progress.objective is None:
-            return False
-        return progress.objective - (progress.bound or 0) > params.wide * progress.objective
-
-    while True:
-        trial = budget.slice(patience)
-        _hint(tours, network, budget)
-        ending: Ending = solve_model(
-            tours.model, budget, tours.decode, _PARAMETERS, abandon=going_badly
-        )
-        if ending == "infeasible":
-            return no_tour(instance, "cpsat")
-        if ending != "stopped" or budget.exhausted() or not going_badly():
-            return outcome(ending, budget)
-        turn = budget.slice(params.lns_share * patience)
-        light = TourModel(network, _LIGHT, turn.exhausted)
-        _hint(light, network, turn)
-        solve_model(light.model, turn, light.decode, _LNS)
-        patience *= params.growth
-
-
-def _hint(tours: TourModel, network: Network, budget: Budget) -> None:
-    if (path := network.best_path(budget.progress)) is not None:
-        tours.add_hint(path)
+    ending = solve_model(tours.model, budget, tours.decode, _PARAMETERS)
+    return no_tour(instance, "cpsat") if ending == "infeasible" else outcome(ending, budget)
