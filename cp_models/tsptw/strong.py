@@ -64,6 +64,7 @@ def search(
     "infeasible" means that there is no such tour. The bound is then the incumbent's cost, or
     `network.ceiling` without one. The cuts of `prices` go into the model.
     """
+    budget.progress.prove(0, "trivial")
     cutoff, low = network.cutoff(budget.progress), budget.progress.bound or 0
     if low >= cutoff:
         return "infeasible"
