@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from problems.problem import PROBLEM_NAMES, get_problem
+from problems.problem import get_problem
 from problems.result import optimal
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -165,7 +165,7 @@ def test_a_closed_pipe_ends_quietly():
         assert (process.communicate()[1], process.returncode) == ("", 141)
 
 
-@pytest.mark.parametrize("problem", PROBLEM_NAMES)
+@pytest.mark.parametrize("problem", JUDGE_SIZE)
 def test_a_judge_size_file_loads_no_heavy_library(problem, tmp_path):
     rules = get_problem(problem)
     (tmp_path / "file").write_text(rules.write(rules.generate(1, **JUDGE_SIZE[problem])))
