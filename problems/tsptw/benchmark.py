@@ -26,7 +26,7 @@ def stated_size(text: bytes) -> int | None:
 
 
 def is_benchmark(text: bytes) -> bool:
-    """Whether a size n comes first, and n lines of two numbers each last, below a matrix."""
+    """Whether the file opens with a size and a row of the matrix, and ends in pairs of times."""
     size = stated_size(text)
     if not size:
         return False

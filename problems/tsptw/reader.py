@@ -32,6 +32,8 @@ _NO_WINDOWS = (
 def parse(
     text: bytes, *, windows: str | None = None, before: str | None = None, symmetric: bool = False
 ) -> TimeWindows:
+    if not text.strip():
+        raise InputError("the file is empty", 1)
     if text[:1024].lstrip().startswith(b"{"):
         instance = read_document(text, symmetric)
     elif is_benchmark(text) or (windows is None and stated_size(text)):

@@ -47,6 +47,8 @@ def read_sheet(text: str, names: Sequence[str]) -> tuple[list[Window], str | Non
     windows = []
     for line, cells in (row for row in rows if row not in above):
         name, opens, closes = _cells(cells, columns, line)
+        if not name:
+            raise InputError("this window has a blank in place of its stop's name", line)
         windows.append(Window(nodes.find(spelt(name), line), opens, closes, line))
     if not windows:
         note("The file of windows holds no window.")
@@ -102,6 +104,7 @@ def _columns(above: list[Row]) -> _Columns:
             if others != [getattr(_Columns(), part)]:
                 raise InputError(f"name one of the columns {part!r}", header.line)
             titles[part] = others.pop()
+            note(f"The windows' column {quoted(header.cells[titles[part]])} was read as {part!r}.")
     for at in others:
         note(f"The column {quoted(header.cells[at])} of the windows was not used.")
     width = max(at for at, cell in enumerate(header.cells) if cell) + 1

@@ -81,6 +81,7 @@ def test_spellings_of_the_same_windows(text):
         ("Bakery,1:00,3:00 PM", "line 1: .* add am or pm"),
         ("Bakery,1,2\nBakery,3,4", "line 2: Bakery has another window on line 1"),
         ("Bakeri,1,2", "line 1: there is no node 'Bakeri'; did you mean 'Bakery'"),
+        ("Bakery,1,2\n,3,4", "line 2: .* a blank in place of its stop's name"),
         ("Bakery,9:00", "line 1: .* 2 cells, not 3"),
         ("Bakery,1,5,2,5", "line 1: .* 5 cells, not 3"),
         ("Bakery,9:75,10:00", "line 1: '9:75' is not a time"),
@@ -107,6 +108,9 @@ def test_a_column_of_deadlines_and_an_unused_one():
     with held_notes() as notes:
         read(windows="name,opens,closes,service\nBakery,0,30,5")
     assert notes == ["The column 'service' of the windows was not used."]
+    with held_notes() as notes:
+        assert windows_of(read(windows="name,opens,gone\nBakery,5,30"))[1] == (5, 30)
+    assert notes == ["The windows' column 'gone' was read as 'closes'."]
 
 
 def test_windows_replace_those_of_a_benchmark_file():
