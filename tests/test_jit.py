@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import namedtuple
 from importlib import import_module
 from pathlib import Path
 
+import numba
 import pytest
 
 from problems.jit.fingerprint import fingerprint
@@ -162,6 +164,13 @@ def test_the_fingerprint_follows_every_source(package, current_fingerprint, file
     before = current_fingerprint()
     edit(package / file, old, new)
     assert current_fingerprint() != before
+
+
+def test_the_fingerprint_of_a_signature_knows_where_its_classes_live():
+    """A cached kernel names them, and would not load once one has moved."""
+    pairs = [namedtuple("Pair", "left right", module=module) for module in ("here", "there")]
+    kinds = [numba.types.NamedUniTuple(numba.int64, 2, pair) for pair in pairs]
+    assert len({fingerprint(numba.int64(kind)) for kind in kinds}) == 2
 
 
 def test_the_fingerprint_ignores_what_the_kernel_does_not_use(package, current_fingerprint):

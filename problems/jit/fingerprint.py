@@ -76,6 +76,8 @@ def _describe(value: Any, names: tuple[str, ...]) -> tuple[object, list[object]]
         return None, [value._defn]
     if isinstance(value, numba.types.Type):
         return value.name, [value.key]
+    if isinstance(value, numba.core.typing.Signature):
+        return None, [value.return_type, value.args]
     if isinstance(value, ModuleType):
         return value.__name__, [] if _in_library(value.__name__) else _named(vars(value), names)
     if isinstance(value, FunctionType | type):
