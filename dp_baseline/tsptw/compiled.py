@@ -1,12 +1,12 @@
-"""The tuned handwritten solver: the dynamic programs, with tours from local search to prune by."""
+"""The tuned handwritten solver: the dynamic programs, local search, and the ordering solver."""
 
 from dp_baseline.tsptw.dp import Run
 from dp_baseline.tsptw.params import CompiledParams
-from dp_baseline.turns import Task
+from dp_baseline.tsptw.timeless import timeless_search
+from dp_baseline.tsptw.walk import local_search
 from problems.budget import Budget
 from problems.result import Result
 from problems.tsptw.instance import TimeWindows
-from solver_core.tsptw.annealing import Annealing
 from solver_core.tsptw.guide import opening
 
 
@@ -15,18 +15,6 @@ def solve(instance: TimeWindows, budget: Budget) -> Result:
     start = opening(instance, budget)
     if isinstance(start, Result):
         return start
-    run = Run(*start, budget, params)
-    return run.finish(searches(run, params))
-
-
-def searches(run: Run, params: CompiledParams) -> list[Task]:
-    if not params.search_share:
-        return run.programs()
-    progress = run.budget.progress
-
-    def share(seconds: float) -> float:
-        fading = 0.0 if progress.objective is None else seconds / params.search_fade
-        return params.search_share / (1 + fading)
-
-    annealing = Annealing(run.network, progress, run.budget.seed, params.annealing)
-    return [*run.programs(), Task(annealing.steps(), share, may_prove=False)]
+    run = Run(*start, budget, params, lent=params.timeless.memory)
+    tasks = run.programs() + local_search(run.network, budget, params.annealing)
+    return run.finish(tasks + timeless_search(run.network, budget, params.timeless))

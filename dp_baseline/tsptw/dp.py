@@ -22,11 +22,13 @@ def solve(instance: TimeWindows, budget: Budget) -> Result:
 
 
 class Run:
-    """What the searches of one run share."""
+    """What the searches of one run share. A part of the memory may be `lent` to further ones."""
 
-    def __init__(self, network: Network, guide: Guide, budget: Budget, params: DpParams) -> None:
+    def __init__(
+        self, network: Network, guide: Guide, budget: Budget, params: DpParams, lent: float = 0.0
+    ) -> None:
         self.network, self.budget, self._params = network, budget, params
-        self._half_memory = search_bytes(network.size, budget) // 2
+        self._half_memory = int((1 - lent) * search_bytes(network.size, budget) / 2)
         self.relaxation = Relaxation(
             network, guide, budget.progress, self._half_memory, params.relaxation
         )
@@ -41,14 +43,17 @@ class Run:
             tasks.append(Task(self.relaxation.steps(), lambda _: 1.0))
         return tasks
 
+    def refuted(self) -> bool:
+        return (self.budget.progress.bound or 0) >= self.network.ceiling
+
+    def advance(self, tasks: list[Task], phase: Budget) -> list[Task]:
+        """Search for this long, and return the tasks that could go on."""
+        return share_time(tasks, phase, self._params.turn_seconds, self.refuted)
+
     def finish(self, tasks: list[Task]) -> Result:
         """If the tasks end with time to spare and no proof, memory was what ran out."""
-        budget, progress, ceiling = self.budget, self.budget.progress, self.network.ceiling
-
-        def refuted() -> bool:
-            return (progress.bound or 0) >= ceiling
-
-        share_time(tasks, budget, self._params.turn_seconds, refuted)
-        if refuted():
-            return no_tour(self.network.instance, progress.proved_by)
+        budget = self.budget
+        self.advance(tasks, budget)
+        if self.refuted():
+            return no_tour(self.network.instance, budget.progress.proved_by)
         return budget.result(None if budget.exhausted() else "memory")

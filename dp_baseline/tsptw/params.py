@@ -1,14 +1,30 @@
-"""The options of `compiled`: those of the dynamic programs, and of local search."""
+"""The options of `compiled`: those of the dynamic programs, and of the searches that join them."""
 
 from dataclasses import dataclass
 
 from dp_baseline.tsptw.dp_params import DpParams
-from solver_core.params import tunable
+from solver_core.params import Params, tunable
 from solver_core.tsptw.params import AnnealingParams
 
 
 @dataclass(frozen=True)
+class WalkParams(AnnealingParams):
+    share: float = tunable(1.0, "Its share at first, and while there is no tour", 1e-6)
+    fade_seconds: float = tunable(0.3, "Of annealing, after which that has halved", 1e-6)
+
+
+@dataclass(frozen=True)
+class TimelessParams(Params):
+    enabled: bool = tunable(True, "Also solve the ordering instance that ignores the times")
+    share: float = tunable(2.0, "Its share where the windows fix the order of no two stops", 1e-6)
+    exponent: int = tunable(4, "That falls with this power of the part of pairs left free", most=20)
+    fade_seconds: float = tunable(0.3, "And by three quarters after this long behind", 1e-6)
+    delay: float = tunable(0.1, "Seconds that the other searches have before it starts")
+    trial_seconds: float = tunable(0.3, "And before a single solve by `auto` loads it")
+    memory: float = tunable(0.25, "Its part of the memory", 0.01, 0.5)
+
+
+@dataclass(frozen=True)
 class CompiledParams(DpParams):
-    annealing: AnnealingParams = AnnealingParams()
-    search_share: float = tunable(1.0, "Annealing's share at first; 0 turns it off")
-    search_fade: float = tunable(0.3, "Seconds of annealing after which that has halved", 1e-6)
+    annealing: WalkParams = WalkParams()
+    timeless: TimelessParams = TimelessParams()

@@ -28,7 +28,7 @@ def close_through(shortest: Integers, before: Flags, first: int, last: int) -> N
                     before[tail, head] |= later[head]
 
 
-@kernel(f"void({_TIMES}, {_FLAGS}, {_FLAGS}, {_TIMES}, i8[::1], i8[::1], {_TIMES}, i8, i8)")
+@kernel(f"void({_TIMES}, {_FLAGS}, {_FLAGS}, {_TIMES}, i8[::1], i8[::1], {_TIMES}, i8, i8, b1)")
 def sift_arcs(
     travel: Integers,
     arcs: Flags,
@@ -39,11 +39,12 @@ def sift_arcs(
     due: Integers,
     first: int,
     last: int,
+    thorough: bool,
 ) -> None:
     """Lower `due` on the arcs from these nodes, and remove those that no tour can use.
 
-    Every third node comes before an arc or after it. If it cannot come before, the arc must end in
-    time to reach it; if it cannot come after, the arc cannot start until it has been visited.
+    To be `thorough` is to try every third node before the arc and after it. If it cannot come
+    before, the arc must end in time to reach it; if it cannot come after, it delays the arc.
     """
     size = len(travel)
     via = np.empty(size, dtype=np.int64)  # the earliest start at the tail, after each other node
@@ -55,7 +56,7 @@ def sift_arcs(
                 continue
             taken, earliest = travel[tail, head], opens[tail]
             latest = min(due[tail, head], closes[tail], closes[head] - taken)
-            for other in range(size):
+            for other in range(size * thorough):
                 if earliest > latest:
                     break
                 if other in (tail, head):

@@ -19,6 +19,7 @@ from problems.tsptw.schedule import solution_of
 from solver_core.tsptw.implications import FAR, Flags, Integers, close_through, sift_arcs
 
 _MOST_ROUNDS = 6  # windows can creep by one unit a round; later rounds gain next to nothing
+_THOROUGH_WORK = 200_000_000  # half a second; beyond it, windows are too loose to remove much
 _WORK_PER_CALL = 5_000_000  # some milliseconds, between looks at the clock
 
 
@@ -136,9 +137,11 @@ def _tighten(network: Network, budget: Budget) -> bool:
     before |= (opens[:, None] + shortest > closes).T
     if (before & before.T).any():
         return False
+    arcs &= ~before.T
+    thorough = np.count_nonzero(arcs) * network.size <= _THOROUGH_WORK
     for first, last in _batches(network.size):
         if not budget.exhausted():
-            sift_arcs(travel, arcs, before, shortest, opens, closes, due, first, last)
+            sift_arcs(travel, arcs, before, shortest, opens, closes, due, first, last, thorough)
     if not (arcs[:-1].any(axis=1).all() and arcs[:, 1:].any(axis=0).all()):
         return False
     arrives = np.where(arcs, opens[:, None] + travel, FAR).min(axis=0)

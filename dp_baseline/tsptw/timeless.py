@@ -1,0 +1,73 @@
+"""The network as a sequential ordering instance: its arcs and precedences, without its times.
+
+Every bound on that holds here, and so does each of its solutions that happens to be on time. With
+few or loose windows this is far stronger than routes through time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from dp_baseline.ordering.branch_and_cut.schedule import searches_with_cuts
+from dp_baseline.ordering.compiled import begin
+from dp_baseline.ordering.params import CompiledParams as OrderingParams
+from dp_baseline.ordering.schedule import searches_without_cuts
+from dp_baseline.tsptw.params import TimelessParams
+from dp_baseline.turns import Task, share_time
+from problems.budget import Budget, Evidence, Progress
+from problems.ordering.instance import BEFORE, MAX_COST, Ordering
+from problems.relay import Relay
+from problems.result import Result, Solution
+from solver_core.tsptw.network import Network
+
+_PART = "ordering"
+
+
+def timeless_search(network: Network, budget: Budget, params: TimelessParams) -> list[Task]:
+    if not params.enabled:
+        return []
+    inner = network.size - 2
+    freedom = 1 - network.before[1:-1, 1:-1].sum() / max(1, inner * (inner - 1) // 2)
+    relay = _OrderingRelay(network, budget.progress)
+
+    def share(seconds: float) -> float:
+        """It keeps its share for as long as it has the best bound."""
+        leads = (relay.bound or 0) >= (budget.progress.bound or 0)
+        fading = 0.0 if leads else seconds / params.fade_seconds
+        return float(params.share * freedom**params.exponent / (1 + fading) ** 2)
+
+    memory_mb = max(1, int(params.memory * budget.memory_mb))
+    own = replace(budget, progress=relay, threads=1, options={}, memory_mb=memory_mb)
+    return [Task(_steps(network, own), share, may_prove=False, charged=params.delay)]
+
+
+def _steps(network: Network, budget: Budget) -> Iterator[None]:
+    matrix = np.where(network.arcs, network.travel, min(network.ceiling, MAX_COST))
+    params = OrderingParams()
+    run = begin(Ordering(np.where(network.before.T, BEFORE, matrix)), budget, params)
+    if isinstance(run, Result):
+        if run.objective is not None and run.solution is not None:
+            budget.progress.offer(run.objective, run.solution)
+        budget.progress.prove(run.bound or 0)
+        return
+    tasks = searches_without_cuts(run) + searches_with_cuts(run)
+    while tasks and not budget.exhausted():
+        yield
+        tasks = share_time(tasks, budget.slice(params.turn_seconds), params.turn_seconds)
+
+
+class _OrderingRelay(Relay):
+    def __init__(self, network: Network, outer: Progress) -> None:
+        super().__init__(outer)
+        self._network = network
+
+    def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
+        super().offer(objective, solution, by)
+        network, path = self._network, np.array(solution["order"]) - 1
+        if network.arcs[path[:-1], path[1:]].all() and network.is_on_time(path):
+            network.offer(self.outer, path, _PART)
+
+    def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
+        super().prove(bound, by, evidence)
+        self.outer.prove(min(bound, self._network.cutoff(self.outer)), _PART)
