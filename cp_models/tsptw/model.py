@@ -29,7 +29,6 @@ class TourModel(CircuitModel):
     """The tours of a network whose costs lie between `costs`, if those are given.
 
     It is unfinished once `give_up` is true, so that must be the `exhausted` of its budget.
-    Its times take no hint.
     """
 
     def __init__(
@@ -37,12 +36,13 @@ class TourModel(CircuitModel):
     ) -> None:
         super().__init__(graph_of(network), *costs)
         self._network, self._rules = network, _rules_of(network)
-        self._add_times(give_up)
-        self._add_instant_rules(give_up)
         if params.late_paths:
             self._forbid_late_paths(give_up)
         if params.order_literals and self.order_clauses() <= params.most_clauses:
             self.add_order_literals(give_up)
+        # These variables come last, so that a hint covers all others and leaves them to CP-SAT.
+        self._add_times(give_up)
+        self._add_instant_rules(give_up)
 
     def decode(self, values: list[int]) -> tuple[int, Solution]:
         cost, path = super().decode(values)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from solver_core.ordering.params import CutParams, LpParams
 from solver_core.params import Params, tunable
 from solver_core.tsptw.params import AnnealingParams
+from solver_core.tsptw.relaxation.params import RelaxationParams
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,14 @@ class ModelParams(Params):
 
 @dataclass(frozen=True)
 class PureParams(ModelParams):
-    """A first tour from a scheduling model, then one search with the full LP."""
+    """A first tour from a scheduling model, one search with the full LP, and perhaps LNS."""
 
-    schedule_share: float = tunable(0.3, "Most of the time for a first tour, blind to cost", most=1)
-    schedule_seconds: float = tunable(10.0, "And the most seconds")
+    schedule_share: float = tunable(
+        0.3, "Most of the time for a first tour, blind to cost", 1e-3, 1
+    )
+    schedule_seconds: float = tunable(10.0, "Most seconds for that tour, whatever the limit")
+    lns_share: float = tunable(0.2, "Last part of the limit, for LNS if the gap is wide", most=0.99)
+    wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")
 
 
 @dataclass(frozen=True)
@@ -29,16 +34,24 @@ class WarmStartParams(AnnealingParams):
     """Handwritten local search before each attempt, since a good cutoff removes most arcs."""
 
     first_seconds: float = tunable(0.5, "Before the root LP, at 100 stops; square in the size")
-    share: float = tunable(0.2, "Its time, over that of the attempt that follows", most=1)
+    share: float = tunable(0.1, "Its time, over that of the attempt that follows", most=1)
+
+
+@dataclass(frozen=True)
+class RouteParams(RelaxationParams):
+    """The bound that sees time, before each attempt but the first."""
+
+    share: float = tunable(0.5, "Its time, over that of the attempt that follows", most=100)
 
 
 @dataclass(frozen=True)
 class StrongParams(ModelParams):
-    arc_fixing: bool = tunable(True, "Leave out the arcs that the prices rule out")
-    root_share: float = tunable(0.2, "Most of the time that the root LP may take", most=1)
-    first_seconds: float = tunable(1.5, "A brief first attempt spares easy instances a wait", 1e-3)
+    arc_fixing: bool = tunable(True, "Leave out the arcs that the bounds rule out")
+    root_share: float = tunable(0.2, "Most of the time that the root LP may take", 1e-3, 1)
+    first_seconds: float = tunable(1.0, "A brief first attempt spares easy instances a wait", 1e-3)
     seconds: float = tunable(16.0, "The second attempt", 1e-3)
     growth: float = tunable(4.0, "Of each later attempt", 1, 100)
     cuts: CutParams = CutParams()
     lp: LpParams = LpParams()
     annealing: WarmStartParams = WarmStartParams()
+    relaxation: RouteParams = RouteParams()

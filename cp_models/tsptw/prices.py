@@ -7,21 +7,24 @@ from cp_models.tsptw.model import graph_of
 from problems.budget import Budget, Progress
 from solver_core.ordering.bounds.prices import BestPrices, Prices, price
 from solver_core.ordering.params import CutParams, LpParams
+from solver_core.tsptw.implications import Flags
 from solver_core.tsptw.network import Network
 
 
-def root_prices(network: Network, budget: Budget, lp: LpParams, cuts: CutParams) -> Prices | None:
+def root_prices(
+    network: Network, arcs: Flags, budget: Budget, lp: LpParams, cuts: CutParams
+) -> Prices | None:
     """Prove the assignment bound and, given a tour to start the LP from, raise it with cuts.
 
-    The network may lack arcs that no tour cheaper than the incumbent uses. None if the arcs admit
-    no assignment, which proves that there is no such tour.
+    `arcs` hold every tour that beats the incumbent. None if they admit no assignment, which proves
+    that there is no such tour.
     """
     progress = budget.progress
     cutoff, path = network.cutoff(progress), network.best_path(progress)
     if path is not None:
-        network = replace(network, arcs=network.arcs.copy())
-        network.arcs[path[:-1], path[1:]] = True
-    graph = graph_of(network)
+        arcs = arcs.copy()
+        arcs[path[:-1], path[1:]] = True
+    graph = graph_of(network).keeping(arcs)
     assignment = price(graph, budget.exhausted)
     if assignment is None:
         progress.prove(cutoff, "assignment")

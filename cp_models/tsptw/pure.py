@@ -5,14 +5,14 @@ Our own code only prepares the network: narrower windows, precedences, and the a
 
 from typing import Any
 
-from cp_models.adapter import outcome, solve_model
+from cp_models.adapter import Ending, outcome, solve_model
 from cp_models.tsptw.first_tour import offer_first_tour
 from cp_models.tsptw.model import TourModel, fits
-from cp_models.tsptw.params import PureParams
+from cp_models.tsptw.params import ModelParams, PureParams
 from problems.budget import Budget
 from problems.result import Result, unsupported
 from problems.tsptw.instance import TimeWindows
-from solver_core.tsptw.network import no_tour, prepare
+from solver_core.tsptw.network import Network, no_tour, prepare
 
 _PARAMETERS: dict[str, Any] = {
     "linearization_level": 2,  # brings the circuit's cuts
@@ -24,6 +24,13 @@ _PARAMETERS: dict[str, Any] = {
     "use_feasibility_jump": False,  # neither of these two knows circuits
     "use_feasibility_pump": False,
 }
+_LNS = _PARAMETERS | {
+    "use_lns_only": True,
+    "interleave_search": True,
+    "linearization_level": 1,
+    "search_branching": "AUTOMATIC_SEARCH",
+}
+_LIGHT = ModelParams(late_paths=False, order_literals=False)  # LNS copies its model many times
 
 
 def solve(instance: TimeWindows, budget: Budget) -> Result:
@@ -38,5 +45,23 @@ def solve(instance: TimeWindows, budget: Budget) -> Result:
     seconds = min(params.schedule_seconds, params.schedule_share * budget.remaining())
     offer_first_tour(network, budget.slice(seconds))
     tours = TourModel(network, params, budget.exhausted)
-    ending = solve_model(tours.model, budget, tours.decode, _PARAMETERS)
+    progress, searching = budget.progress, budget.slice((1 - params.lns_share) * budget.remaining())
+
+    def going_badly() -> bool:
+        if progress.objective is None or not searching.exhausted():
+            return False
+        return progress.objective - (progress.bound or 0) > params.wide * progress.objective
+
+    ending = solve_model(tours.model, budget, tours.decode, _PARAMETERS, abandon=going_badly)
+    if ending == "stopped" and going_badly() and not budget.exhausted():
+        ending = _improve(network, budget)
     return no_tour(instance, "cpsat") if ending == "infeasible" else outcome(ending, budget)
+
+
+def _improve(network: Network, budget: Budget) -> Ending:
+    """The LP search raises the bound well, but can go long without a better tour."""
+    path = network.best_path(budget.progress)
+    assert path is not None
+    tours = TourModel(network, _LIGHT, budget.exhausted)
+    tours.add_hint(path)
+    return solve_model(tours.model, budget, tours.decode, _LNS)

@@ -13,40 +13,59 @@ from problems.result import Result
 from problems.tsptw.instance import TimeWindows
 from solver_core.ordering.bounds.cut_prices import cuts_of
 from solver_core.ordering.bounds.prices import Prices
+from solver_core.ordering.opening import search_bytes
 from solver_core.tsptw.annealing import Annealing
+from solver_core.tsptw.guide import opening
 from solver_core.tsptw.implications import Flags
-from solver_core.tsptw.network import Network, no_tour, prepare
+from solver_core.tsptw.network import Network, no_tour
+from solver_core.tsptw.relaxation.tightening import Relaxation
 
+_ROUTES_MEMORY = 0.5  # of what searches may fill; CP-SAT gets the rest
 _PARAMETERS = {
     "linearization_level": 2,
-    "search_branching": "PSEUDO_COST_SEARCH",
+    "search_branching": "LP_SEARCH",
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
-    "subsolvers": ["pseudo_costs", "max_lp", "default_lp", "quick_restart", "lb_tree_search"],
+    "subsolvers": ["reduced_costs", "pseudo_costs", "max_lp", "default_lp", "quick_restart"],
 }
 
 
 def solve(instance: TimeWindows, budget: Budget) -> Result:
     params = StrongParams.of(budget.options)
-    network = prepare(instance, budget)
-    if isinstance(network, Result):
-        return network
-    progress, warm = budget.progress, params.annealing
+    start = opening(instance, budget)
+    if isinstance(start, Result):
+        return start
+    network, assignment = start
+    progress, warm, routes = budget.progress, params.annealing, params.relaxation
     walk = Annealing(network, progress, budget.seed, warm).steps() if warm.enabled else iter(())
+    memory = int(_ROUTES_MEMORY * search_bytes(network.size, budget))
+    relaxation = Relaxation(network, assignment, progress, memory, routes)
+    tightening = relaxation.steps() if routes.enabled else iter(())
     first = min(warm.first_seconds * (network.size / 100) ** 2, warm.share * budget.remaining())
     _advance(walk, budget.slice(first))
-    root = budget.slice(params.root_share * budget.remaining())
-    prices = root_prices(network, root, params.lp, params.cuts)
+    arcs, seconds = network.arcs, params.first_seconds
+
+    def settled() -> bool:
+        return budget.exhausted() or progress.bound == network.ceiling
+
     for attempt in count():
-        if prices is None or budget.exhausted() or progress.bound == network.ceiling:
+        if settled():
             break
-        seconds = (
-            params.seconds * params.growth ** (attempt - 1) if attempt else params.first_seconds
-        )
         if attempt:
-            _advance(walk, budget.slice(warm.share * min(seconds, budget.remaining())))
-        arcs = prices.arcs_below(network.cutoff(progress)) if params.arc_fixing else network.arcs
+            seconds = params.seconds if attempt == 1 else params.growth * seconds
+            seconds = min(seconds, budget.remaining())
+            _advance(walk, budget.slice(warm.share * seconds))
+            _advance(tightening, budget.slice(routes.share * seconds))
+            if settled():
+                break
+            if params.arc_fixing:
+                arcs = arcs & relaxation.guide.arcs()
+        root = budget.slice(params.root_share * budget.remaining())
+        if (prices := root_prices(network, arcs, root, params.lp, params.cuts)) is None:
+            break
+        if params.arc_fixing:
+            arcs = arcs & prices.arcs_below(network.cutoff(progress))
         phase = budget.slice(seconds)
         ending = search(network, arcs, phase, params, prices)
         if ending == "memory" or (ending == "stopped" and ended_by_parameters(phase)):
@@ -80,7 +99,8 @@ def search(
     return solve_model(tours.model, budget, tours.decode, _PARAMETERS, cutoff)
 
 
-def _advance(walk: Iterator[None], phase: Budget) -> None:
-    for _ in walk:
-        if phase.exhausted():
-            return
+def _advance(steps: Iterator[None], phase: Budget) -> None:
+    if not phase.exhausted():
+        for _ in steps:
+            if phase.exhausted():
+                return

@@ -1,7 +1,7 @@
 """The CP-SAT models against every permutation, and on larger instances against the textbook DP."""
 
 from functools import cache
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 import pytest
@@ -9,14 +9,20 @@ import pytest
 from cp_models.tsptw import pure, strong, textbook
 from cp_models.tsptw.first_tour import offer_first_tour
 from cp_models.tsptw.params import ModelParams
+from cp_models.tsptw.prices import root_prices
 from dp_baseline.tsptw import reference
 from problems.budget import Budget
 from problems.errors import CheckError
 from problems.ordering.job import NO_ARC
+from problems.result import Result
 from problems.tsptw.checker import check
 from problems.tsptw.generator import generate
 from problems.tsptw.instance import MAX_TIME, NEVER, TimeWindows
+from solver_core.ordering.params import CutParams, LpParams
+from solver_core.tsptw.guide import opening
 from solver_core.tsptw.network import Network, prepare
+from solver_core.tsptw.relaxation.params import RelaxationParams
+from solver_core.tsptw.relaxation.tightening import Relaxation
 from tests.tsptw.test_reference import costs_of_all_tours, odd_instance
 
 HUGE = MAX_TIME // 100  # the greatest unit that `odd_instance` can take
@@ -24,8 +30,9 @@ BARE = {"late_paths": False, "order_literals": False}
 SOLVERS = {
     "textbook": (textbook, {}),
     "pure": (pure, {}),
-    "pure, bare": (pure, BARE | {"schedule_share": 0}),
-    "strong": (strong, {"annealing_first_seconds": 0}),
+    "pure, bare": (pure, BARE | {"schedule_seconds": 0}),
+    "strong": (strong, {}),
+    "strong, routes first": (strong, {"first_seconds": 1e-3, "annealing": False}),
     "strong, no annealing": (strong, {"annealing": False}),
     "strong, bare": (strong, BARE | {"annealing": False, "cuts": False, "arc_fixing": False}),
 }
@@ -126,6 +133,36 @@ def all_tours(network):
             yield check(network.instance, {"order": (network.stops[path[:-1]] + 1).tolist()}), path
         except CheckError:
             continue
+
+
+@pytest.mark.parametrize("steps", [0, 3, 6])
+def test_the_bounds_keep_every_tour_that_beats_the_incumbent(steps):
+    kept = 0
+    for instance, best in answers():
+        if isinstance(start := opening(instance, budget := Budget()), Result):
+            continue
+        network, progress = start[0], budget.progress
+        offer_first_tour(network, budget)
+        first = progress.objective
+        relaxation = Relaxation(*start, progress, 2**26, RelaxationParams())
+        list(islice(relaxation.steps(), steps))
+        arcs = relaxation.guide.arcs()
+        if prices := root_prices(network, arcs, budget, LpParams(), CutParams()):
+            arcs &= prices.arcs_below(network.cutoff(progress))
+            strong.search(network, arcs, budget, ModelParams(), prices)
+        assert progress.objective == best
+        assert progress.bound == (network.ceiling if best is None else best)
+        kept += first not in (None, best)
+    assert kept > 5
+
+
+def test_the_lns_improves_a_first_tour():
+    budget = Budget(parameters={"max_deterministic_time": 0.05})
+    network = prepare(instance := generate(0, size=25, width=300), budget)
+    offer_first_tour(network, budget)
+    first = budget.progress.objective
+    pure._improve(network, budget)
+    assert check(instance, budget.progress.solution) == budget.progress.objective < first
 
 
 def test_a_search_without_any_tour_proves_the_ceiling():
