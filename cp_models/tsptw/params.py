@@ -21,9 +21,7 @@ class ModelParams(Params):
 class PureParams(ModelParams):
     """A first tour from a scheduling model, one search with the full LP, and perhaps LNS."""
 
-    schedule_share: float = tunable(
-        0.3, "Most of the time for a first tour, blind to cost", 1e-3, 1
-    )
+    schedule_share: float = tunable(0.3, "Most of the time that a first tour may take", 1e-3, 1)
     schedule_seconds: float = tunable(10.0, "Most seconds for that tour, whatever the limit")
     lns_share: float = tunable(0.2, "Last part of the limit, for LNS if the gap is wide", most=0.99)
     wide: float = tunable(0.1, "A gap above this share of the incumbent is wide")

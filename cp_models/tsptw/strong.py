@@ -68,7 +68,8 @@ def solve(instance: TimeWindows, budget: Budget) -> Result:
             arcs = arcs & prices.arcs_below(network.cutoff(progress))
         phase = budget.slice(seconds)
         ending = search(network, arcs, phase, params, prices)
-        if ending == "memory" or (ending == "stopped" and ended_by_parameters(phase)):
+        # A first model that is too large may fit once a better tour has ruled out more arcs.
+        if (ending == "memory" and attempt) or (ending == "stopped" and ended_by_parameters(phase)):
             return outcome(ending, phase)
     if progress.bound == network.ceiling:
         return no_tour(instance, progress.proved_by)

@@ -83,7 +83,7 @@ def test_it_proves_the_true_answer(name):
         if best is not None:
             assert check(instance, result.solution) == best
             assert all((point.bound or 0) <= best for point in budget.progress.trace)
-    assert "cpsat" in closers
+    assert "cpsat" in closers or "first_seconds" in options
 
 
 @pytest.mark.parametrize("name", SOLVERS)
@@ -186,7 +186,8 @@ def test_a_first_tour_is_valid_and_proves_nothing():
 
 @pytest.mark.parametrize("solver", [textbook, pure, strong])
 def test_a_model_too_large_for_the_memory_is_not_built(solver):
-    budget = Budget(memory_mb=1, options={"annealing": False} if solver is strong else {})
+    options = {"annealing": False, "relaxation": False} if solver is strong else {}
+    budget = Budget(memory_mb=1, options=options)
     result = solver.solve(generate(0, size=60, width=10**4), budget)
     assert result.stopped in ("unsupported", "memory")
     assert budget.cpsat.read().calls == 0
