@@ -29,7 +29,7 @@ def certifying_solvers(problem: str) -> list[str]:
 def require_certificates(problem: str) -> None:
     if not get_problem(problem).has("certificates"):
         others = " and ".join(sorted(p.name for p in all_problems() if p.has("certificates")))
-        raise InputError(f"certificates are not offered for {problem}, only for {others}")
+        raise InputError(f"certificates are not offered for {problem} yet, only for {others}")
 
 
 def require_certifying(problem: str, solver: str) -> None:

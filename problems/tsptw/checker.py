@@ -8,8 +8,9 @@ from problems.errors import CheckError
 from problems.ordering.checker import stops_of
 from problems.ordering.job import NO_ARC
 from problems.result import Solution
+from problems.tsptw.clock import clock_minutes
 from problems.tsptw.instance import TimeWindows
-from problems.tsptw.times import clock_minutes, span_text, stop_name, time_text, window_text
+from problems.tsptw.times import span_text, stop_name, time_text, window_text
 from problems.units import as_given, parse_amount, whole_units
 
 

@@ -1,12 +1,13 @@
 """The travelling salesman with time windows. Stops are 0-based here and 1-based for users."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from problems.errors import InputError
 from problems.ordering.job import MAX_DECIMALS, NO_ARC
+from problems.tsptw.clock import ClockStyle
 from problems.units import amount
 
 MAX_STOPS = 1000  # preparing the windows takes cubic time
@@ -29,6 +30,7 @@ class TimeWindows:
     before: tuple[tuple[int, int], ...] = ()  # (a, b) puts a before b
     decimals: int = 0
     clock: bool = False  # times of day are written as 9:30, and count minutes
+    style: ClockStyle = field(default=ClockStyle(), compare=False)  # of those times
 
     def __post_init__(self) -> None:
         travel, opens, closes = (np.array(part, order="C") for part in self._arrays)
@@ -72,6 +74,7 @@ class TimeWindows:
         return isinstance(other, TimeWindows) and all(
             np.array_equal(getattr(self, part.name), getattr(other, part.name))
             for part in fields(self)
+            if part.compare
         )
 
     def __hash__(self) -> int:

@@ -18,6 +18,7 @@ from problems.tsptw.times import span_text, stop_name, time_text, window_text
 
 _NO_WAY = 2**60  # later than any close, and a sum of three still fits
 _MOST_FOR_TRIPLES = 250  # stops; the search holds a byte for each triple
+_MOST_WORK = _MOST_FOR_TRIPLES**3  # on quickest ways: all up to that size, and soon done
 
 
 class Obstacle(NamedTuple):
@@ -44,12 +45,16 @@ def _obstacles(instance: TimeWindows) -> Iterator[Obstacle]:
     yield from _broken_rules(instance, Ordering(rules))
     legs = np.where(instance.travel == NO_ARC, _NO_WAY, instance.travel)
     yield from _missing_arcs(instance, legs)
-    quickest = _quickest(legs)
+    quickest = np.zeros_like(legs)  # where it is not worked out, 0 is a lower bound
+    depot = np.zeros(1, np.int64)
+    quickest[0], quickest[:, 0] = _quickest(legs, depot)[0], _quickest(legs.T, depot)[0]
     earliest = np.maximum(instance.opens[0] + quickest[0], instance.opens)
     yield from _single_stops(instance, quickest, earliest)
-    reaches = earliest[:, None] + quickest <= instance.closes
-    reaches[0] = reaches[:, 0] = True
     required = closure(Ordering(rules))[:-1, :-1]
+    suspects = _suspects(earliest[:, None] + legs - instance.closes, required)
+    quickest[suspects] = _quickest(legs, suspects)
+    reaches = np.ones_like(required)
+    reaches[suspects, 1:] = (earliest[:, None] + quickest <= instance.closes)[suspects, 1:]
     for a, b in np.argwhere(required & ~reaches):
         first, second = stop_name(instance, a), stop_name(instance, b)
         why = _too_late(instance, a, b, quickest, earliest)
@@ -79,11 +84,25 @@ def _missing_arcs(instance: TimeWindows, legs: NDArray[np.int64]) -> Iterator[Ob
             yield Obstacle(f"no arc leads {way} {stop_name(instance, stop)}", (stop,))
 
 
-def _quickest(legs: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The least travel time between two stops, on ways that do not pass the depot."""
-    quickest = legs.copy()
-    for via in range(1, len(legs)):
-        np.minimum(quickest, quickest[:, via, None] + quickest[via], out=quickest)
+def _suspects(lateness: NDArray[np.int64], required: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """All stops but the depot; or, of too many, the pairs that clash worst by their direct arcs."""
+    size = len(lateness)
+    if size**3 <= _MOST_WORK:
+        return np.arange(1, size)
+    clash = np.where(required, lateness, np.minimum(lateness, lateness.T))[1:, 1:]
+    worst = np.argsort(-clash.max(axis=1))[: _MOST_WORK // size**2 // 2]
+    return 1 + np.union1d(worst, clash[worst].argmax(axis=1))
+
+
+def _quickest(legs: NDArray[np.int64], sources: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The least travel times from these stops, on ways that do not pass the depot (Dijkstra)."""
+    quickest, rows = legs[sources], np.arange(len(sources))
+    settled = np.zeros_like(quickest)
+    settled[:, 0] = 2 * _NO_WAY
+    for _ in range(1, len(legs)):
+        via = (quickest + settled).argmin(axis=1)
+        settled[rows, via] = 2 * _NO_WAY
+        np.minimum(quickest, quickest[rows, via, None] + legs[via], out=quickest)
     return quickest
 
 

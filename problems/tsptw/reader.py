@@ -20,7 +20,7 @@ from problems.tsptw.document import read_document, write_document
 from problems.tsptw.instance import MAX_STOPS, NEVER, TimeWindows
 from problems.tsptw.sheet import read_sheet
 from problems.tsptw.times import has_names, stop_name
-from problems.tsptw.windows import with_windows, without_windows
+from problems.tsptw.windows import note_hours, with_windows, without_windows
 
 _OPENING_LINES = 25  # of a table: past any title, and enough to show its width
 _NO_WINDOWS = (
@@ -96,7 +96,10 @@ def _refuse_too_large(text: bytes) -> None:
 def _with_sheet(instance: TimeWindows, text: str) -> TimeWindows:
     if instance.opens.any() or (instance.closes != NEVER).any():
         note("The instance has windows of its own; --windows replaces those of the stops it names.")
-    instance = with_windows(instance, *read_sheet(text, instance.names))
+    windows, separator = read_sheet(text, instance.names)
+    if not instance.decimals:  # else the table may well be in hours
+        note_hours(windows)
+    instance = with_windows(instance, windows, separator)
     if instance.clock and not instance.opens[0]:
         note(
             f"The tour leaves {stop_name(instance, 0)} at 0:00; a window there sets a later start."

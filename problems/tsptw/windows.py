@@ -15,12 +15,18 @@ from problems.ordering.instance import BEFORE
 from problems.ordering.job import MAX_DECIMALS
 from problems.ordering.table import Table
 from problems.text import quoted
+from problems.tsptw.clock import HOURS_A_DAY, ClockStyle, clock_minutes
 from problems.tsptw.instance import MAX_TIME, NEVER, TimeWindows
-from problems.tsptw.times import clock_minutes, stop_name
+from problems.tsptw.times import stop_name
 
-_HOURS_A_DAY = 24
 _NOON = 12 * 60
 _HALF_OF_DAY = re.compile(r"(?i)[ap]")
+# What every time must match, and what one of them must hold.
+_LIKE_HOURS = (
+    (r"([01]?\d|2[0-4])([.,][0-5]\d?)?", r"[.,]"),  # 9.30, which a spreadsheet saves as 9.3
+    (r"([01]\d|2[0-4])[0-5]\d", r"^0"),  # 0930
+    (r"(0?[5-9]|1\d|2[0-4])([.,]\d+)?", r"."),  # 9 to 17: the hours of a working day
+)
 
 
 class Window(NamedTuple):
@@ -64,7 +70,22 @@ def with_windows(
         _check_window(name, window, start or Fraction(), end, decimals)
         opens[window.stop] = int((start or 0) * 10**decimals)
         closes[window.stop] = NEVER if end is None else int(end * 10**decimals)
-    return replace(instance, opens=opens, closes=closes, clock=instance.clock or bool(on_clock))
+    if on_clock:
+        instance = replace(instance, clock=True, style=ClockStyle.of(on_clock))
+    return replace(instance, opens=opens, closes=closes)
+
+
+def note_hours(windows: Sequence[Window]) -> None:
+    """Where all times are plain numbers, but look like times of day."""
+    cells = [cell for w in windows for cell in (w.opens, w.closes) if cell[:1].isdecimal()]
+    for each, telling in _LIKE_HOURS:
+        examples = [cell for cell in cells if re.search(telling, cell)]
+        if examples and all(re.fullmatch(each, cell) for cell in cells):
+            note(
+                f"Window times such as {examples[0]} were read as plain numbers in the table's "
+                "unit. Write a time of day with a colon, as in 9:30."
+            )
+            return
 
 
 def _time(cell: str, line: int | None, coder: Coder) -> Fraction | None:
@@ -84,7 +105,7 @@ def _question_plain_times(
     """Beside times on the clock, a small number may well be an hour."""
     numbers = [(cell, line, time) for cell, line in plain if (time := times[cell])]
     for cell, line, time in numbers:
-        if time <= _HOURS_A_DAY:
+        if time <= HOURS_A_DAY:
             raise InputError(
                 f"beside times such as {on_clock}, {cell} may be an hour or minutes; "
                 "write it with a colon too",

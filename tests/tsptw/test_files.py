@@ -10,6 +10,7 @@ from problems.notes import held_notes
 from problems.reading import parse_instance
 from problems.tsptw import PROBLEM
 from problems.tsptw.instance import NEVER
+from problems.tsptw.times import window_text
 
 TABLE = ",Depot,Bakery,Old Mill\nDepot,0,10,20\nBakery,10,0,15\nOld Mill,20,15,0\n"
 BENCHMARK = "# three stops\n3\n0 10 20\n10 7 15\n20 15 0\n0 100\n5 30  \n40 60\n# Sum: 1\n"
@@ -101,6 +102,45 @@ def test_windows_with_more_decimals_than_the_table(text):
     instance = read(windows=text)
     assert (instance.decimals, instance.travel[0, 1]) == (2, 1000)
     assert windows_of(instance)[:2] == [(0, NEVER), (125, 3000)]
+
+
+@pytest.mark.parametrize(
+    "window",
+    [
+        "9:30 to 21:30",
+        "09:30 to 21:30",
+        "09:30:00 to 21:30:15",
+        "9:30 AM to 9:30 PM",
+        "12:05am to 12:05pm",
+        "09:30 p.m. to 25:00",
+    ],
+)
+def test_times_are_printed_as_they_were_given(window):
+    instance = read(windows=f"Bakery,{window.replace(' to ', ',')}")
+    for each in (instance, read(PROBLEM.write(instance))):
+        assert window_text(each, 1) == window
+
+
+def test_mixed_styles_are_printed_on_the_24_hour_clock():
+    assert window_text(read(windows="Bakery,9:30\u202fAM,13:00"), 1) == "9:30 to 13:00"
+
+
+@pytest.mark.parametrize(
+    ("times", "noted"),
+    [
+        ("0.30;11.00", True),
+        ("9,3;11", True),
+        ("0930;1100", True),
+        ("9;17", True),
+        ("0;17", False),
+        ("930;1100", False),
+        ("9.30;45", False),
+    ],
+)
+def test_plain_times_that_look_like_hours(times, noted):
+    with held_notes() as notes:
+        read(windows=f"Bakery;{times}")
+    assert any("with a colon" in text for text in notes) == noted
 
 
 def test_a_column_of_deadlines_and_an_unused_one():

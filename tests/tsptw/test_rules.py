@@ -121,6 +121,15 @@ def test_a_stop_without_an_arc():
     assert why_infeasible(instance) == "no arc leads out of C"
 
 
+def test_a_clash_among_many_stops_takes_detours_into_account():
+    size = 400
+    travel, opens, closes = np.full((size, size), 10), np.zeros(size, int), np.full(size, 10**6)
+    opens[[7, 390]], closes[[7, 390]] = 50, 55
+    assert obstacle(TimeWindows(travel, opens, closes)).stops == (7, 390)
+    travel[390, 3] = travel[3, 7] = 1
+    assert obstacle(TimeWindows(travel, opens, closes)) is None
+
+
 def test_an_obstacle_is_a_proof():
     blocked = [each for each in small(500, beyond=True, any_rules=True) if obstacle(each)]
     assert len(blocked) > 50
