@@ -142,8 +142,8 @@ def _time_axis(axes: "Axes", instance: TimeWindows, span: float) -> None:
     if instance.clock:
         step = next((step for step in _CLOCK_STEPS if span <= step * _MOST_TICKS), None)
         axes.xaxis.set_major_locator(MultipleLocator(step) if step else MaxNLocator(integer=True))
-        unit = 10**instance.decimals
-        axes.xaxis.set_major_formatter(lambda at, _: time_text(instance, round(at) * unit))
+        style = instance.style._replace(seconds=False)
+        axes.xaxis.set_major_formatter(lambda at, _: style.text(round(at), "0"))
     else:
         axes.ticklabel_format(axis="x", style="plain", useOffset=False)
     axes.set_xlabel("time")

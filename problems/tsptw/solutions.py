@@ -31,6 +31,8 @@ def read_solution(instance: TimeWindows, entries: list[Line]) -> Claim:
     """An order, or a stop and its time on each line. The objective may stand above either."""
     trip = Job(instance.travel, instance.names, start=0, end=0)
     lines = [list(line) for _, line in groupby(entries, itemgetter(0))]
+    if len(lines) > 1 and _is_header(instance, lines[0]):
+        del lines[0]
     objective = lines.pop(0) if len(lines[0]) == 1 else []
     more_than_stops = 2 * len(lines) > instance.size + 1 or instance.size == len(lines)
     if not more_than_stops or any(len(line) != 2 for line in lines):
@@ -38,3 +40,9 @@ def read_solution(instance: TimeWindows, entries: list[Line]) -> Claim:
     stops = [*objective, *(stop for stop, _ in lines)]
     solution, stated = read_stops(trip, stops, starts_anywhere=False)
     return {**solution, "times": [time for _, (_, time) in lines]}, stated
+
+
+def _is_header(instance: TimeWindows, line: list[Line]) -> bool:
+    """Two words, such as `stop,time`, that are neither stops nor times."""
+    words = [word for _, word in line if word[:1].isalpha() and word not in instance.names]
+    return len(words) == len(line) == 2

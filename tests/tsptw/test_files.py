@@ -8,6 +8,7 @@ from problems.cases import cases_of, instances
 from problems.errors import InputError
 from problems.notes import held_notes
 from problems.reading import parse_instance
+from problems.solutions import named_entries
 from problems.tsptw import PROBLEM
 from problems.tsptw.instance import NEVER
 from problems.tsptw.times import window_text
@@ -119,6 +120,13 @@ def test_times_are_printed_as_they_were_given(window):
     instance = read(windows=f"Bakery,{window.replace(' to ', ',')}")
     for each in (instance, read(PROBLEM.write(instance))):
         assert window_text(each, 1) == window
+
+
+def test_a_schedule_with_a_header_and_am_and_pm():
+    instance = read(windows="Depot,11:45 AM,1:00 PM")
+    text = "Stop,Time\nDepot,11:45 AM\nBakery,11:55 AM\nOld Mill,12:10 PM\n"
+    solution, _ = PROBLEM.read_solution(instance, named_entries(text, instance.names))
+    assert PROBLEM.check(instance, solution) == 45
 
 
 def test_mixed_styles_are_printed_on_the_24_hour_clock():
