@@ -25,7 +25,7 @@ from solver_core.tsptw.guide import Guide
 from solver_core.tsptw.implications import Flags
 from solver_core.tsptw.network import Network
 
-PART = "layered DP"
+PART = "dp"
 _ARCS_PER_CALL = 300_000  # about a millisecond, between looks at the clock
 _NONE_LOST = 1 << 62
 _BYTES_PER_LABEL = 400  # in two layers and among the successors, apart from sets and history
@@ -44,6 +44,7 @@ class Beam:
         params: BeamParams,
     ) -> None:
         self._network, self._guide, self._progress, self._params = network, guide, progress, params
+        self.ended = False  # its widest pass was not enough, with the guide of that time
         self._earlier = _packed(network.before.T)
         self._farthest = np.where(network.before.T, 0, network.shortest).max(axis=1)
         self._keys = np.random.default_rng(0).integers(2**64, size=network.size, dtype=np.uint64)
@@ -62,6 +63,7 @@ class Beam:
                 self._guide(),
                 self._progress.objective,
             ):
+                self.ended = True
                 return
             width = min(math.ceil(width * self._params.growth), self._widest)
 

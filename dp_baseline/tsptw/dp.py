@@ -1,5 +1,7 @@
 """Dynamic programming alone: the layered DP, pruned by a DP over relaxed routes."""
 
+from collections.abc import Iterator
+
 from dp_baseline.tsptw.beam import Beam
 from dp_baseline.tsptw.dp_params import DpParams
 from dp_baseline.turns import Task, share_time
@@ -38,9 +40,15 @@ class Run:
         beam = Beam(
             self.network, lambda: self.relaxation.guide, progress, self._half_memory, params.beam
         )
+
+        def relax() -> Iterator[None]:
+            yield from self.relaxation.steps()
+            if beam.ended:
+                yield from beam.steps()
+
         tasks = [Task(beam.steps(), lambda _: params.beam.share)]
         if params.relaxation.enabled:
-            tasks.append(Task(self.relaxation.steps(), lambda _: 1.0))
+            tasks.append(Task(relax(), lambda _: 1.0))
         return tasks
 
     def refuted(self) -> bool:

@@ -16,7 +16,7 @@ class BeamParams(Params):
     growth: float = tunable(
         2.0, "Widening between passes; more wastes fewer, reports later", 1.1, 1000
     )
-    share: float = tunable(0.5, "Its share, where the relaxation's is 1", 1e-6)
+    share: float = tunable(0.3, "Its share, where the relaxation's is 1", 1e-6)
 
 
 @dataclass(frozen=True)

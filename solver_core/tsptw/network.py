@@ -138,7 +138,7 @@ def _tighten(network: Network, budget: Budget) -> bool:
     if (before & before.T).any():
         return False
     arcs &= ~before.T
-    thorough = np.count_nonzero(arcs) * network.size <= _THOROUGH_WORK
+    thorough = int(arcs.sum()) * network.size <= _THOROUGH_WORK
     for first, last in _batches(network.size):
         if not budget.exhausted():
             sift_arcs(travel, arcs, before, shortest, opens, closes, due, first, last, thorough)

@@ -1,4 +1,4 @@
-"""`auto` for a single solve: the ordering solver is loaded, off the clock, only if it gets a turn."""
+"""`auto` for a single solve: the ordering solver is loaded, off the clock, only if it is needed."""
 
 from dp_baseline.tsptw.dp import Run
 from dp_baseline.tsptw.params import CompiledParams

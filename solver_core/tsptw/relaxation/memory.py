@@ -4,18 +4,21 @@ These are the ng-routes of Baldacci, Mingozzi and Roberti. Each node has a few *
 route remembers a visit for as long as it passes only nodes that have the visited one among theirs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
-from problems.jit import kernel, lowest_bit
+from problems.jit import kernel, lowest_bit, step
 from solver_core.tsptw.implications import Integers
 from solver_core.tsptw.network import Network
 from solver_core.tsptw.routes import DEAD, MATRIX, ROUTES, VECTOR, Routes
 
 MOST_NEIGHBOURS = 62  # of a node: what it remembers is one word
+_WORK_PER_CALL = 2_000_000  # some milliseconds, between looks at the clock
+_MEMORY, _TIME, _VALUE, _NEXT = range(4)  # the columns of a part
 
 
 class Neighbours(NamedTuple):
@@ -62,22 +65,6 @@ class Pruning(NamedTuple):
     limit: int
 
 
-def refine(
-    network: Network,
-    routes: Routes,
-    neighbours: Neighbours,
-    grain: int,
-    pruning: Pruning,
-    most_arcs: int,
-) -> Routes | None:
-    """Split the states by what they remember and by their tick. None if that takes more arcs."""
-    # After this, a node's neighbour is out of reach even with two moves rounded down.
-    forget = network.closes - network.shortest + 2 * (grain - 1)
-    rules = _Rules(network.opens, network.travel, network.due, forget, grain)
-    refined = _split(routes, neighbours, rules, pruning, most_arcs)
-    return refined if len(refined.node) else None
-
-
 class _Rules(NamedTuple):
     opens: Integers
     travel: Integers
@@ -86,76 +73,115 @@ class _Rules(NamedTuple):
     grain: int
 
 
+class _Draft(NamedTuple):
+    """Each old state has a linked list of its parts, complete by the time that its turn comes."""
+
+    newest: Integers
+    parts: Integers
+    number: NDArray[np.uint32]  # of each part, as a new state
+    routes: Routes  # its targets are still parts
+    counts: Integers  # of parts, new states and arcs
+
+
+def refine(
+    network: Network,
+    routes: Routes,
+    neighbours: Neighbours,
+    grain: int,
+    pruning: Pruning,
+    most_arcs: int,
+) -> Generator[None, None, Routes | None]:
+    """Split the states by what they remember and by their tick. None if that takes more arcs."""
+    # After this, a node's neighbour is out of reach even with two moves rounded down.
+    forget = network.closes - network.shortest + 2 * (grain - 1)
+    rules = _Rules(network.opens, network.travel, network.due, forget, grain)
+    room = most_arcs + 3  # of which only what is filled becomes resident
+    draft = _Draft(
+        np.full(len(routes.node), -1),
+        np.empty((room, 4), dtype=np.int64),
+        np.empty(room, dtype=np.uint32),
+        Routes._make(np.empty(room, dtype=part.dtype) for part in routes),
+        np.array([2, 0, 0]),
+    )
+    draft.parts[:2] = (0, routes.time[0], 0, -1), (0, routes.time[-1], DEAD, -1)
+    draft.newest[0], draft.newest[-1], draft.routes.first[0] = 0, 1, 0
+    state = 0
+    while state < len(routes.node):
+        state = _split(routes, neighbours, rules, pruning, draft, state)
+        if state < 0:
+            return None
+        yield
+    (node, time, first, target, head), (_, states, arcs) = draft.routes, draft.counts
+    kept = node[:states], time[:states], first[: states + 1]
+    return Routes(*kept, draft.number[target[:arcs]], head[:arcs])
+
+
+@step
+def _remembered(
+    neighbours: Neighbours, forget: Integers, memory: int, tail: int, head: int, time: int
+) -> int:
+    """What is left at the head of the memory at the tail, and of the tail itself."""
+    kept = neighbours.bit[head, tail] if time <= forget[head, tail] else 0
+    while memory:
+        other = neighbours.members[tail, lowest_bit(np.uint64(memory))]
+        memory &= memory - 1
+        if time <= forget[head, other]:
+            kept |= neighbours.bit[head, other]
+    return kept
+
+
 _named, _INT = numba.types.NamedTuple, numba.int64
 
 
 @kernel(
-    ROUTES(
+    _INT(
         ROUTES,
         _named([MATRIX, MATRIX, VECTOR], Neighbours),
         _named([VECTOR, MATRIX, MATRIX, MATRIX, _INT], _Rules),
         _named([MATRIX, VECTOR, VECTOR, _INT], Pruning),
+        _named([VECTOR, MATRIX, numba.uint32[::1], ROUTES, VECTOR], _Draft),
         _INT,
     )
 )
 def _split(
-    routes: Routes, neighbours: Neighbours, rules: _Rules, pruning: Pruning, most_arcs: int
-) -> Routes:
-    """Each old state has a linked list of its parts, complete by the time that its turn comes."""
-    states, room = len(routes.node), most_arcs + 2
-    newest = np.full(states, -1, dtype=np.int64)
-    parts = np.empty((room, 4), dtype=np.int64)  # memory, time, least value so far, next part
-    number = np.empty(room, dtype=np.uint32)
-    node, time = np.empty(room, dtype=np.uint16), np.empty(room, dtype=np.int64)
-    first = np.empty(room + 1, dtype=np.uint32)
-    target, heads = np.empty(room, dtype=np.uint32), np.empty(room, dtype=np.uint16)
-    parts[0] = 0, routes.time[0], 0, -1
-    parts[1] = 0, routes.time[-1], DEAD, -1
-    newest[0], newest[-1], first[0] = 0, 1, 0
-    made, count, filled = 2, 0, 0
-    for state in range(states):
-        tail, part = routes.node[state], newest[state]
+    old: Routes, neighbours: Neighbours, rules: _Rules, pruning: Pruning, draft: _Draft, state: int
+) -> int:
+    """Go on from this old state for a while. Returns the next, or -1 if the draft is full."""
+    newest, parts, number, new, counts = draft
+    made, count, filled = counts[0], counts[1], counts[2]
+    last, work = len(old.node) - 1, 0
+    while state <= last and work < _WORK_PER_CALL:
+        tail, part = old.node[state], newest[state]
         while part >= 0:
-            memory, now, left = parts[part, 0], parts[part, 1], parts[part, 2]
-            left -= pruning.prices[tail]
-            for arc in range(routes.first[state], routes.first[state + 1]):
-                head, old = routes.head[arc], routes.target[arc]
+            memory, now = parts[part, _MEMORY], parts[part, _TIME]
+            left = parts[part, _VALUE] - pruning.prices[tail]
+            work += old.first[state + 1] - old.first[state]
+            for arc in range(old.first[state], old.first[state + 1]):
+                head, target = old.head[arc], old.target[arc]
                 value = left + pruning.weight[tail, head]
-                if value + pruning.onward[old] > pruning.limit:
+                if value + pruning.onward[target] > pruning.limit:
                     continue
                 if memory & neighbours.bit[tail, head] or now > rules.due[tail, head]:
                     continue
-                if filled == most_arcs:
-                    return Routes(node[:0], time[:0], first[:0], target[:0], heads[:0])
-                then, kept, found = routes.time[old], 0, newest[old]
-                if old < states - 1:
+                if filled + 3 == len(parts):
+                    return -1
+                then, kept, found = old.time[target], 0, newest[target]
+                if target < last:
                     arrival = now + rules.travel[tail, head]
-                    then = max(
-                        then, arrival - arrival % rules.grain if rules.grain > 1 else arrival
-                    )
-                    if then <= rules.forget[head, tail]:
-                        kept = neighbours.bit[head, tail]
-                    rest = memory
-                    while rest:
-                        other = neighbours.members[tail, lowest_bit(np.uint64(rest))]
-                        rest &= rest - 1
-                        if then <= rules.forget[head, other]:
-                            kept |= neighbours.bit[head, other]
-                while found >= 0 and (parts[found, 0] != kept or parts[found, 1] != then):
-                    found = parts[found, 3]
+                    then = max(then, arrival - (arrival % rules.grain if rules.grain > 1 else 0))
+                    kept = _remembered(neighbours, rules.forget, memory, tail, head, then)
+                while found >= 0 and (parts[found, _MEMORY] != kept or parts[found, _TIME] != then):
+                    found, work = parts[found, _NEXT], work + 1
                 if found < 0:
-                    parts[made] = kept, then, value, newest[old]
-                    found = newest[old] = made
+                    parts[made] = kept, then, value, newest[target]
+                    found = newest[target] = made
                     made += 1
-                parts[found, 2] = min(parts[found, 2], value)
-                target[filled], heads[filled] = found, head
+                parts[found, _VALUE] = min(parts[found, _VALUE], value)
+                new.target[filled], new.head[filled] = found, head
                 filled += 1
-            number[part], node[count], time[count], first[count + 1] = count, tail, now, filled
-            count, part = count + 1, parts[part, 3]
-    return Routes(
-        node[:count].copy(),
-        time[:count].copy(),
-        first[: count + 1].copy(),
-        number[target[:filled]],
-        heads[:filled].copy(),
-    )
+            number[part], new.node[count], new.time[count] = count, tail, now
+            new.first[count + 1] = filled
+            count, part = count + 1, parts[part, _NEXT]
+        state += 1
+    counts[0], counts[1], counts[2] = made, count, filled
+    return state

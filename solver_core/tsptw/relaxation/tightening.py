@@ -1,7 +1,7 @@
 """Raise the prices, prune the graph, forbid its cycles, and again."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -44,8 +44,8 @@ class Relaxation:
         yield
         self._grain, guide = grain, pricing.first_guide(expand(network, grain), self.guide)
         yield
-        routes: Routes | None
-        routes = self._refine(guide, self._shortest_returns(), network.size**2) or guide.routes
+        routes = yield from self._refine(guide, self._shortest_returns(), network.size**2)
+        routes = routes or guide.routes
         while routes is not None:
             start = pricing.guide(routes, guide.prices)
             for guide in pricing.improve(start):
@@ -54,7 +54,7 @@ class Relaxation:
                 yield
             seen = Counter(cycle for path in pricing.paths for cycle in cycles(path))
             ranked = sorted(seen, key=lambda cycle: len(cycle) / seen[cycle])
-            routes = self._refine(guide, ranked, params.growth * network.size)
+            routes = yield from self._refine(guide, ranked, params.growth * network.size)
 
     def _publish(self, guide: Guide) -> bool:
         """Whether that ends the search."""
@@ -72,7 +72,9 @@ class Relaxation:
         pairs = [(other, node) for node, row in enumerate(nearest) for other in row]
         return [pair for pair in pairs if trips[pair] < FAR]
 
-    def _refine(self, guide: Guide, ranked: list[tuple[int, ...]], quota: float) -> Routes | None:
+    def _refine(
+        self, guide: Guide, ranked: list[tuple[int, ...]], quota: float
+    ) -> Generator[None, None, Routes | None]:
         """The graph without the first of these cycles, and with shorter ticks if it has room."""
         neighbours, added, grain = self._neighbours.copy(), 0, self._grain
         for cycle in ranked:
@@ -83,7 +85,9 @@ class Relaxation:
         if not added and grain == self._grain:
             return None
         pruning = self._pricing.pruning(guide)
-        routes = refine(self._network, guide.routes, neighbours, grain, pruning, self._most_arcs)
+        routes = yield from refine(
+            self._network, guide.routes, neighbours, grain, pruning, self._most_arcs
+        )
         if routes is not None:
             self._neighbours, self._grain = neighbours, grain
         return routes
