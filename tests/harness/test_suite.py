@@ -36,7 +36,7 @@ def plan_of(target, **overrides):
         ("", SWEEP + 'solvers = ["bfs"]', "does not solve ordering"),
         ("", SWEEP + SWEEP, "another group is called"),
         ("", TINY_GROUP + "expected.tin = 3", "did you mean 'tiny'"),
-        ("", TINY_GROUP.replace("5 9", "5 x"), "text 'tiny', line 1"),
+        ("", TINY_GROUP.replace("5 9", "5 q"), "text 'tiny', line 1"),
         ("", '[[group]]\nproblem = "lights"\nfiles = ["none/*"]', "there is no file"),
         ("", '[[group]]\nproblem = "ordering"\ndataset = "tsplib"', "cpdp fetch tsplib"),
         ("", '[[group]]\nproblem = "lights"\ngenerate = 3', "generate must be a table"),
