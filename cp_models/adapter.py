@@ -13,6 +13,7 @@ from cp_models.parameters import configured_solver, searchable
 from problems.budget import Budget
 from problems.errors import InputError
 from problems.result import Result, Solution
+from problems.tally import Effort, Size
 
 # The value of every variable, by its `index`, to the objective and the solution.
 Decoder: TypeAlias = Callable[[list[int]], tuple[int, Solution]]
@@ -58,6 +59,9 @@ def solve_model(
     settings.max_time_in_seconds = min(budget.remaining(), settings.max_time_in_seconds)
     settings.catch_sigint_signal = False
     solver.best_bound_callback = hear
+    if budget.cpsat.log:
+        settings.log_search_progress, settings.log_to_stdout = True, False
+        solver.log_callback = budget.cpsat.log
     model = searchable(model, budget.parameters)
     status, out_of_memory = _watched_solve(solver, model, budget, decode, abandon)
 
@@ -119,6 +123,8 @@ def _watched_solve(
     process = psutil.Process()
     held = process.memory_info().rss if budget.held_mb is None else budget.held_mb * 2**20
     most_bytes, out_of_memory = held + _MEMORY_SHARE * budget.memory_mb * 2**20, False
+    size = Size(len(model.proto.variables), len(model.proto.constraints))
+    budget.cpsat.note_model(size, model.clone)
     with budget.cpsat.call(), ThreadPoolExecutor(1) as pool:
         search = pool.submit(solver.solve, model, _Incumbents(budget, decode))
         try:
@@ -130,4 +136,7 @@ def _watched_solve(
             while not search.done():  # a stop asked for before the search begins is lost
                 solver.stop_search()
                 wait([search], _WATCH_SECONDS)
-    return search.result(), out_of_memory
+    status = search.result()
+    effort = Effort(solver.num_conflicts, solver.num_branches, solver.deterministic_time)
+    budget.cpsat.note_effort(effort)
+    return status, out_of_memory

@@ -17,7 +17,8 @@ def timed_solve(
 ) -> Result:
     """Run a loaded solver on a budget made just now, and stamp the result with times and trace.
 
-    A solver is `counted` if it cannot reach CP-SAT except through the adapter.
+    A solver is `counted` if it cannot reach CP-SAT except through the adapter. Of any other,
+    only calls that did go through it are known.
     """
     result = solver(instance, budget)
     seconds = budget.progress.elapsed()
@@ -25,8 +26,9 @@ def timed_solve(
     last = trace[-1][1:] if trace else (None, None)
     if last != (result.objective, result.bound):
         trace.append(TracePoint(seconds, result.objective, result.bound))
+    cpsat = budget.cpsat.read()
     return replace(
-        attributed(result, budget.cpsat.read() if counted else None),
+        attributed(result, cpsat if counted or cpsat.calls else None),
         solver=name,
         seconds=seconds,
         build_seconds=budget.progress.build_seconds,
@@ -39,6 +41,7 @@ def attributed(result: Result, cpsat: Reading | None) -> Result:
     details = {"cpsat_calls": None, "cpsat_seconds": None, **result.details}
     if cpsat is not None:
         details |= {"cpsat_calls": cpsat.calls, "cpsat_seconds": round(cpsat.seconds, 7)}
+        details |= cpsat.statistics()
     if result.proved:
         details.setdefault("closed_by", None)
     if result.objective is not None:

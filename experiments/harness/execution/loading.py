@@ -3,7 +3,7 @@
 import json
 import operator
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -49,15 +49,27 @@ def load(problem: str, program: Program) -> registry.Solver:
         if (rules := get_problem(problem)).has("generate"):
             solver(rules.generate(0), Budget(_WARM_UP_SECONDS))
         return solver
+    return as_solver(problem, find_function(program), program.folders)
+
+
+def find_function(program: Program) -> Callable[..., Any]:
+    """Import a user's `module:function`."""
     sys.path[:0] = [folder for folder in program.folders if folder not in sys.path]
     module, _, path = program.words[0].partition(":")
     with _naming_clashes(program.folders):
         function = reduce(partial(_attribute, program), path.split("."), import_module(module))
     if not callable(function):
         raise InputError(f"{program.words[0]} is not a function")
+    return function
+
+
+def as_solver(
+    problem: str, function: Callable[..., Any], folders: tuple[str, ...] = ()
+) -> registry.Solver:
+    """A user's function, which may return a bare optimum."""
 
     def solve(instance: Any, budget: Budget) -> Result:
-        with _naming_clashes(program.folders):
+        with _naming_clashes(folders):
             return _as_result(function(instance, budget))
 
     return registry.adapted(problem, solve)
@@ -107,7 +119,7 @@ def command_solver(problem: str, program: Program, file: Path, decimals: int) ->
         hear = partial(_pass_on, budget.progress, decimals)
         outcome = run_command(words, file, cwd=folder, share_stderr=True, on_line=hear)
         try:
-            return _claim(problem, outcome, decimals)
+            return claim_of_command(problem, outcome, decimals)
         except ValueError as error:
             # Half of what a record keeps, so that the end of its error output stays too.
             sys.stderr.write(outcome.stdout[-MAX_ERROR_OUTPUT // 2 :])
@@ -126,7 +138,7 @@ def _pass_on(progress: Progress, decimals: int, line: str) -> None:
             progress.prove(claim.bound)
 
 
-def _claim(problem: str, outcome: CommandOutcome, decimals: int) -> Result:
+def claim_of_command(problem: str, outcome: CommandOutcome, decimals: int) -> Result:
     """What a command that has ended claims. Else ValueError, with words that follow "it"."""
     text = outcome.stdout.strip()
     is_json = text.startswith("{")

@@ -129,7 +129,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     settings = task.solver.threads, task.seed, task.memory_limit_mb
     options = task.solver.options, task.solver.parameters
     progress = JournalledProgress(journal, certifying=task.certificate is not None)
-    tally = Tally(progress.note_cpsat if counted else None)
+    tally = Tally(progress.note_cpsat)
     # The harness limits the whole process, and a solver should stop before it is killed.
     budget = Budget(task.time_limit, *settings, *options, progress, tally, held_mb=0)
     outcome: Result | BaseException

@@ -14,6 +14,7 @@ from experiments.harness.storage.records import AMOUNTS
 from experiments.reports.judging import scores
 from experiments.reports.judging.claims import audit
 from experiments.reports.judging.runs import Floats, Run, as_json, read_runs
+from problems.tally import STATISTICS
 from problems.units import Amount
 
 FEATURE, DETAIL = "feature_", "detail_"
@@ -79,7 +80,9 @@ def judge(runs: Sequence[Run]) -> Judged:
         ],
     }
     columns |= _spread(FEATURE, [run.features for run in runs])
-    columns |= _spread(DETAIL, [run.details for run in runs])
+    details = _spread(DETAIL, [run.details for run in runs])
+    columns |= {name: details.pop(DETAIL + name, [math.nan] * len(runs)) for name in STATISTICS}
+    columns |= details
     return Judged(pd.DataFrame(columns), runs, histories, checked.contradictions)
 
 
