@@ -25,6 +25,7 @@ class Record:
     instance_digest: str
     group: str  # the suite entry that it came from
     features: dict[str, float] = field(default_factory=dict)  # measured, and generator parameters
+    sense: Literal["min", "max"] = "min"  # with "max", a bound is an upper one. Nothing is negated
     sweep: list[str] = field(default_factory=list)  # the features that the group varies
     known_lower: Amount | None = None  # published or stated bounds on the optimum
     known_upper: Amount | None = None
