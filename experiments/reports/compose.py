@@ -51,10 +51,10 @@ METHOD = [
     "An approach is represented by its best solver on the instances in question: most proofs, then "
     "least time. Intervals do not account for that choice, nor for the number of comparisons, "
     "except that the stretches of a sweep divide the 5% error rate by the number of its steps.",
-    "The gap is (solution - best known) / best known, averaged over the instances with a solution. "
-    "The primal gap divides by the larger of the two instead, and is 100% without a solution; the "
-    "primal integral is its average from the start to the time limit. The open gap is (solution - "
-    "bound) / solution, by the run's own bound, and 100% where either is missing.",
+    "The gap is |solution - best known| / |best known|, averaged over the instances with a "
+    "solution. The primal gap divides by the larger of the two in size, and is 100% without a "
+    "solution; the primal integral is its average from the start to the time limit. The open gap "
+    "is the same share between the solution and the run's own bound, and 100% without both.",
 ]
 
 

@@ -49,7 +49,7 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         with pool.worker(run) as worker:
             outcome = worker.run(task)
         finding, verify_seconds, certificate = _certified(run, task, text, outcome, pool)
-    result, usage, error_output, _ = outcome
+    result, usage, error_output, _, calibration = outcome
     verdict, broken_rule = _check(case, text, result)
     result = in_amounts(result, case.decimals)
     solution, solution_file, attachment = _stored(result.solution)
@@ -101,6 +101,8 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         solve_seconds=round(max(0.0, result.seconds - result.build_seconds), 7),
         peak_memory_mb=round(usage.peak_memory_mb, 1),
         base_memory_mb=round(usage.base_memory_mb, 1),
+        calibration_seconds=round(calibration.seconds, 7),
+        calibration_cpu_seconds=round(calibration.cpu_seconds, 7),
         host=host_name(),
         cpu=cpu_name(),
         finished_at=now(),

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from experiments.harness.execution.calibration import Sample
 from experiments.harness.execution.certification import BROKE_OFF, Finding, Verify
 from experiments.harness.execution.external import MAX_ERROR_OUTPUT, describe_exit, kill_group
 from experiments.harness.execution.journal import Journal
@@ -50,6 +51,7 @@ class Outcome(NamedTuple):
     usage: Usage
     error_output: str
     unwritten: Finding | None = None  # why the task's certificate is missing
+    calibration: Sample = Sample()
 
 
 class CancelledError(Exception):
@@ -119,7 +121,7 @@ class Worker:
         self._drain()
         self._tail.clear()
         meter = Meter(task, self._scan, self._family)
-        answered = False
+        answered, sample = False, Sample()
         unwritten = BROKE_OFF if task.certificate else None
         try:
             meter.start(self._ask(task)[1])
@@ -132,7 +134,7 @@ class Worker:
                     raise InputError(
                         f"{unwritten}. Finished runs are kept, and the same command resumes"
                     )
-            reusable, resident_mb = self._receive()[1]
+            reusable, resident_mb, sample = self._receive()[1]
             result = self._journal.result()
             leaked = resident_mb > self._loaded_mb + _LEAK_MB
             if not reusable or leaked or len(self._scan()) > len(meter.residents):
@@ -147,7 +149,7 @@ class Worker:
         if meter.peak_mb > task.memory_limit_mb:  # between two polls
             result = self._journal.salvage("memory", meter.over_memory, result.seconds)
             unwritten = BROKE_OFF if task.certificate else None
-        return self._outcome(task, result, meter, unwritten)
+        return self._outcome(task, result, meter, unwritten)._replace(calibration=sample)
 
     def examine(self, request: Verify, task: Task, seconds: float) -> tuple[Finding, float]:
         """Verify the certificate of a task that ran for `seconds`, and say how long that took."""

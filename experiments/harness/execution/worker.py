@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments.harness.execution import certification, loading
+from experiments.harness.execution.calibration import Calibrator, Sample
 from experiments.harness.execution.journal import (
     Journal,
     JournalledProgress,
@@ -75,6 +76,7 @@ def serve(channel: int, *journal_files: int) -> None:
         os.set_inheritable(descriptor, False)
     harness, journal = Connection(channel), Journal(journal_files)
     solvers: dict[str, Solver] = {}
+    calibrator = Calibrator()
     with suppress(EOFError, ConnectionError):
         while True:
             request = harness.recv()
@@ -84,9 +86,12 @@ def serve(channel: int, *journal_files: int) -> None:
                 harness.send(("examined", certification.timed_examination(request)))
                 _release_memory()
             else:
+                began = time.perf_counter()
                 reusable = _run(request, solvers, harness, journal)
+                # A thread that the solver left behind would pass for a busy machine.
+                sample = calibrator.after_run(time.perf_counter() - began) if reusable else Sample()
                 _release_memory()
-                harness.send(("delivered", (reusable, resident_mb())))
+                harness.send(("delivered", (reusable, resident_mb(), sample)))
 
 
 def _release_memory() -> None:

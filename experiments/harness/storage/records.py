@@ -70,6 +70,8 @@ class Record:
     solve_seconds: float = 0.0
     peak_memory_mb: float = 0.0  # resident, over this run alone
     base_memory_mb: float = 0.0  # the part of it held at the start: libraries and the instance
+    calibration_seconds: float = 0.0  # of a fixed workload just after the run; 0 for none
+    calibration_cpu_seconds: float = 0.0
     host: str = ""
     cpu: str = ""
     finished_at: str = ""  # ISO 8601, UTC

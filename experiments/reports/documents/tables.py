@@ -141,7 +141,7 @@ def instance_table(group: Group, name: str) -> Table:
     runs = group.runs[group.runs["instance"].isin(shown)]
     runs = runs.sort_values(["solved", "primal_gap"], ascending=[False, True])
     columns = ["instance", "solver", "outcome", "objective", "bound", "gap", "best_known"]
-    columns += ["known_lower", "known_upper", "known_infeasible", "at_best", "closed_by"]
+    columns += ["known_lower", "known_upper", "known_infeasible", "at_best", "closed_by", "sense"]
     worst = runs.drop_duplicates(["instance", "solver"], keep="last")[columns].to_dict("records")
     cells = {(run["instance"], run["solver"]): run for run in worst}
 
@@ -184,13 +184,13 @@ def _result(run: Mapping[Any, Any], seconds: float) -> str:
         return duration(seconds)
     facts = [] if pd.isna(run["gap"]) else [f"{run['objective']} ({percent(run['gap'])})"]
     if run["outcome"] != "wrong" and not pd.isna(run["bound"]):
-        facts.append(f"≥{run['bound']}")
+        facts.append(f"{'≤' if run['sense'] == 'max' else '≥'}{run['bound']}")
     return OUTCOMES[run["outcome"]] + (": " + ", ".join(facts) if facts else "")
 
 
 def _sources(group: Group) -> str:
     runs = group.runs.drop_duplicates("instance")
-    known = runs[runs["known_upper"].notna() | runs["known_infeasible"]]
+    known = runs[runs[group.known_solution].notna() | runs["known_infeasible"]]
     sources = Counter(source or "the suite" for source in known["known_source"])
     parts = [f"{source} ({count:,} of {len(runs):,})" for source, count in sources.most_common(10)]
     if len(sources) > 10:

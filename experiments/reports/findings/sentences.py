@@ -116,16 +116,16 @@ def _quality(group: Group, result: Duel) -> list[str]:
 
 
 def _records_broken(group: Group) -> list[str]:
-    runs = group.runs
-    known = runs[runs["known_upper"].notna() & runs["objective"].notna()]
-    amounts = known[["objective", "known_rounding", "known_upper"]].astype(object)
-    below = amounts["objective"] + amounts["known_rounding"] < amounts["known_upper"]
-    better = known[below & known["at_best"]]
+    runs = group.runs.assign(known=group.runs[group.known_solution])
+    known = runs[runs["known"].notna() & runs["objective"].notna()]
+    amounts = known[["objective", "known_rounding", "known"]].astype(object)
+    gain = (amounts["objective"] - amounts["known"]) * (1 if group.maximises else -1)
+    better = known[(gain > amounts["known_rounding"]) & known["at_best"]]
     better = better[better["verdict"] == "valid"].drop_duplicates("instance")
     if better.empty:
         return []
     named = [
-        f"{run.instance} ({run.objective} by {run.solver}, against {run.known_upper})"
+        f"{run.instance} ({run.objective} by {run.solver}, against {run.known})"
         for run in better.head(_MOST_NAMED).itertuples()
     ]
     count = counted(len(better), "instance")

@@ -148,7 +148,10 @@ def _missing(old: dict[Key, list[Attempt]], new: dict[Key, list[Attempt]]) -> It
 def _changed_answer(pair: Pair) -> str:
     """Claims are compared bare: a failed check or a known value is the audit's business."""
     old, new = (
-        dict.fromkeys(Claim(run.solver, run.status, run.objective, run.bound) for run, _ in side)
+        dict.fromkeys(
+            Claim(run.solver, run.status, run.objective, run.bound, sense=run.sense)
+            for run, _ in side
+        )
         for side in (pair.before, pair.after)
     )
     for was, now in product(old, new):

@@ -16,7 +16,7 @@ class Audit:
 
     contradictions: list[str]
     wrong: list[bool]
-    best_known: list[Amount | None]  # the least of the known value and every unrefuted objective
+    best_known: list[Amount | None]  # the best of the known value and every unrefuted objective
 
 
 def audit(runs: Sequence[Run]) -> Audit:
@@ -51,13 +51,15 @@ def audit(runs: Sequence[Run]) -> Audit:
 
 def _reaches(found: Claim, known: Claim) -> bool:
     """Whether a solution is as good as a known one, as far as that one's digits tell."""
-    return (found.objective or 0) <= (known.objective or 0) + known.rounding
+    return found.cost(found.objective or 0) <= known.cost(known.objective or 0) + known.rounding
 
 
 def _claim(run: Run) -> Claim:
     status: Status = "infeasible" if run.known_infeasible else "unknown"
+    ends = run.known_upper, run.known_lower
+    solution, bound = reversed(ends) if run.sense == "max" else ends
     known = Claim(
-        run.known_source, status, run.known_upper, run.known_lower, rounding=run.known_rounding
+        run.known_source, status, solution, bound, rounding=run.known_rounding, sense=run.sense
     )
     stated = run.solver, run.status, run.objective, run.bound
-    return Claim(*stated, run.verdict, run.broken_rule, known)
+    return Claim(*stated, run.verdict, run.broken_rule, known, sense=run.sense)

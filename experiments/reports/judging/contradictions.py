@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from problems.result import Status, Verdict
 from problems.units import Amount
@@ -19,6 +19,16 @@ class Claim(NamedTuple):
     broken_rule: str = ""
     known: "Claim | None" = None  # the published or stated values that it must agree with
     rounding: Amount = 0  # how far the true values may lie from these
+    sense: Literal["min", "max"] = "min"
+
+    @property
+    def side(self) -> str:
+        """Which kind of bound it has."""
+        return "upper" if self.sense == "max" else "lower"
+
+    def cost(self, value: Amount) -> Amount:
+        """A value on the scale on which less is better."""
+        return -value if self.sense == "max" else value
 
     def __str__(self) -> str:
         """The words that follow "claims"."""
@@ -27,7 +37,8 @@ class Claim(NamedTuple):
         if self.status == "optimal":
             return f"the optimum {self.objective}"
         parts = [f"a solution of {self.objective}"] if self.objective is not None else []
-        parts += [f"a lower bound of {self.bound}"] if self.bound is not None else []
+        bound = "an upper bound" if self.sense == "max" else "a lower bound"
+        parts += [f"{bound} of {self.bound}"] if self.bound is not None else []
         return " and ".join(parts) or "nothing"
 
 
@@ -67,19 +78,21 @@ def contradictions(claims: Sequence[Claim]) -> dict[int, str]:
 def best(claims: Iterable[Claim]) -> Claim | None:
     """The first claim with the best objective, if any has one."""
     solved = (claim for claim in claims if claim.objective is not None)
-    return min(solved, key=lambda claim: claim.objective or 0, default=None)
+    return min(solved, key=lambda claim: claim.cost(claim.objective or 0), default=None)
 
 
 def _beats(solved: Claim, bounded: Claim) -> bool:
     """Whether one claim has a solution that the other rules out. Amounts stay exact."""
+    if solved.objective is None:
+        return False
     slack = solved.rounding + bounded.rounding
-    return solved.objective is not None and solved.objective + slack < _claimed_bound(bounded)
+    return solved.cost(solved.objective) + slack < _claimed_bound(bounded)
 
 
 def _claimed_bound(claim: Claim) -> Amount | float:
     if claim.status == "infeasible":
         return math.inf
-    return -math.inf if claim.bound is None else claim.bound
+    return -math.inf if claim.bound is None else claim.cost(claim.bound)
 
 
 def _own_fault(claim: Claim) -> str:
@@ -92,7 +105,7 @@ def _own_fault(claim: Claim) -> str:
     elif known.bound == known.objective:
         fact = f"the known optimum is {known.objective}"
     elif _beats(claim, known):
-        fact = f"the known lower bound is {known.bound}"
+        fact = f"the known {known.side} bound is {known.bound}"
     else:
         fact = f"a solution of {known.objective} is known"
     return f"claims {claim}, but {fact}" + (f" ({known.author})" if known.author else "")

@@ -21,9 +21,9 @@ FEATURE, DETAIL = "feature_", "detail_"
 
 _STORED = [
     *("group", "problem", "instance", "solver", "approach", "seed", "repeat"),
-    *("status", "stopped", "verdict", "objective", "bound"),
+    *("status", "stopped", "verdict", "sense", "objective", "bound"),
     *("seconds", "cpu_seconds", "build_seconds", "solve_seconds", "peak_memory_mb"),
-    "base_memory_mb",
+    *("base_memory_mb", "calibration_seconds", "calibration_cpu_seconds"),
     *("cpsat_calls", "cpsat_seconds", "closed_by", "found_by"),
     *("known_lower", "known_upper", "known_infeasible", "known_source", "known_rounding"),
     *("threads", "time_limit", "memory_limit_mb", "reason", "broken_rule"),

@@ -25,7 +25,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **{f.name: (int, float) for f in fields(Record) if f.type is float},
     **dict.fromkeys(AMOUNTS, (int, Decimal, type(None))),
     "known_rounding": (int, Decimal),
-    **dict.fromkeys(["status", "stopped", "verdict", "certification"], (str,)),
+    **dict.fromkeys(["status", "stopped", "verdict", "certification", "sense"], (str,)),
     "known_infeasible": (bool,),
 }
 _OUTCOMES = {(status, stopped) for status in get_args(Status) for stopped in get_args(Stopped)}
@@ -41,6 +41,11 @@ class Run(Record):
     cpsat_seconds: float
     closed_by: str
     found_by: str
+
+    @property
+    def sign(self) -> int:
+        """The factor that turns a value into one of which less is better."""
+        return -1 if self.sense == "max" else 1
 
     @property
     def claims_proof(self) -> bool:
@@ -78,6 +83,10 @@ def _to_run(record: Mapping[str, Any]) -> Run:
         raise ValueError(f"status {values['status']!r}, stopped {values['stopped']!r} is unknown")
     if not (0 <= values["seconds"] < math.inf and 0 < values["time_limit"] < math.inf):
         raise ValueError("its seconds or time limit are out of range")
+    if values["sense"] not in ("min", "max"):
+        raise ValueError(f"sense {values['sense']!r} is unknown")
+    if not all(0 <= values[f"calibration_{t}"] < math.inf for t in ("seconds", "cpu_seconds")):
+        raise ValueError("its calibration is out of range")
     values["error_output"] = ""
     final = (values["seconds"], values["objective"], values["bound"])
     details = record.get("details", {})

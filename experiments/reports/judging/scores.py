@@ -30,10 +30,10 @@ def outcome(run: Run, wrong: bool) -> str:
 
 
 def gap(run: Run, best_known: Amount | None) -> float:
-    """How far the run's solution lies above the best known value, as a share of that value."""
+    """How far the run's solution falls short of the best known value, as a share of its size."""
     if run.objective is None or best_known is None:
         return math.nan
-    return float(run.objective - best_known) / _scale(run, best_known)
+    return float(run.sign * (run.objective - best_known)) / _scale(run, best_known)
 
 
 def open_gap(run: Run) -> float:
@@ -42,7 +42,8 @@ def open_gap(run: Run) -> float:
         return 0.0
     if run.objective is None or run.bound is None:
         return 1.0
-    return min(1.0, float(run.objective - run.bound) / _scale(run, run.objective, run.bound))
+    unproved = float(run.sign * (run.objective - run.bound))
+    return min(1.0, unproved / _scale(run, run.objective, run.bound))
 
 
 def _scale(run: Run, *values: Amount) -> float:
@@ -59,10 +60,10 @@ def gap_history(run: Run, best_known: Amount | None, wrong: bool) -> Floats:
     if run.status == "infeasible":
         history[-1, 1:] = 0.0
     elif best_known is not None:
-        values = run.history[:, 1:].copy()
+        values = run.sign * run.history[:, 1:]
         # Only the final solution was checked: no earlier incumbent may count as better.
         values[:, 0] = np.maximum(values[:, 0], values[-1, 0])
-        best = float(best_known)
+        best = run.sign * float(best_known)
         distance = np.abs(values - best) / np.maximum(np.abs(values), _scale(run, best_known))
         history[:, 1:] = np.minimum.accumulate(np.fmin(distance, 1.0))
     return history

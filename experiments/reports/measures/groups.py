@@ -37,6 +37,15 @@ class Group:
     cpsat_users: frozenset[str]  # the solvers of that approach, and any other that called CP-SAT
 
     @property
+    def maximises(self) -> bool:
+        return bool(self.runs["sense"].iloc[0] == "max")
+
+    @property
+    def known_solution(self) -> str:
+        """The column of `runs` with the value that a known solution reaches."""
+        return "known_lower" if self.maximises else "known_upper"
+
+    @property
     def solvers(self) -> list[str]:
         return list(self.approach)
 

@@ -73,7 +73,8 @@ def anytime(group: Group, styles: Mapping[str, Style], histories: Sequence[Float
             look = styles[solver].line()
             axes.plot(moments, gaps, drawstyle="steps-post", markevery=marked, **look)
 
-    for axes, title in zip(panels, ("best solution", "lower bound"), strict=True):
+    bound = "upper bound" if group.maximises else "lower bound"
+    for axes, title in zip(panels, ("best solution", bound), strict=True):
         axes.axvline(limit, **LIMIT_LINE)
         axes.set_yscale("symlog", linthresh=0.001, linscale=0.6)
         axes.set(xlabel="time", ylim=(-0.0002, 1.3))
@@ -84,8 +85,8 @@ def anytime(group: Group, styles: Mapping[str, Style], histories: Sequence[Float
     panels[0].set_ylabel("mean gap to the best known value")
     canvas.finish(figure, [*canvas.solver_keys(solvers, styles), canvas.limit_key()])
     caption = (
-        "How far the best solution so far lies above the best known value, and the lower bound "
-        "below it, averaged over all instances. A run with none yet counts as 100%. The scale is "
+        f"How far the best solution so far and the {bound} lie from the best known "
+        "value, averaged over all instances. A run with none yet counts as 100%. The scale is "
         "linear below 0.1% and logarithmic above."
     )
     return Plot(figure, "Anytime behaviour", caption)
