@@ -7,7 +7,7 @@ import time
 import zlib
 from typing import NamedTuple
 
-_HEAD_START = 0.025  # seconds of CPU: a few samples, even from a worker with very short runs
+_HEAD_START = 0.03  # seconds of CPU: a few samples, even from a worker with very short runs
 _SHARE = 0.03  # of the time that the worker has spent on runs
 
 
@@ -38,7 +38,7 @@ class Calibrator:
 def workload() -> int:
     """Interpreted and native code, for long enough that a busy scheduler interrupts it."""
     state, counts = 1, dict[int, int]()
-    for _ in range(20_000):
+    for _ in range(10_000):
         state = state * 48_271 % 2_147_483_647
-        counts[state & 8191] = counts.get(state & 8191, 0) + state
+        counts[state & 2047] = counts.get(state & 2047, 0) + state
     return len(zlib.compress(repr(sorted(counts.values())).encode()))
