@@ -91,8 +91,7 @@ def run_experiment(
             advance = stack.enter_context(progress(console, done, len(plan.runs)))
             keep = partial(_keep, writer, advance, threading.Lock())
             if client:
-                say(console, f"The cluster has {counted(len(client.nthreads()), 'worker')} so far.")
-                cluster.run_on_cluster(pending, folder, client, oversubscribe, keep)
+                cluster.run_on_cluster(pending, folder, client, oversubscribe, keep, console)
             else:
                 scratch = stack.enter_context(writer.scratch())
                 local.run_here(pending, folder, scratch, pool, jobs, keep)

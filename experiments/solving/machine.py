@@ -3,19 +3,26 @@
 import math
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 _STATUS = Path("/proc/self/status")
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, given its affinity and its container's quota."""
+    """The whole cores that this process may use, given its affinity and every cgroup above it."""
+    import proclimits
+
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores or 1, math.floor(int(quota) / int(period)))
-    return cores or 1
+    return max(1, math.floor(min(cores or 1, proclimits.get_cpu_limit() or math.inf)))
+
+
+def usable_memory_mb() -> int:
+    """The machine's memory, or the tightest limit of the cgroups above this process."""
+    import proclimits
+    import psutil
+
+    budget = proclimits.get_memory_budget()
+    return (budget.limit if budget else psutil.virtual_memory().total) >> 20
 
 
 def peak_mb() -> float:

@@ -36,6 +36,11 @@ def honest(instance, budget):
     return optimal(3, BEST, pid=os.getpid(), blas=os.environ.get("OPENBLAS_NUM_THREADS"))
 
 
+def environment(instance, budget):
+    _note(budget, " ".join(os.environ))
+    return optimal(3, BEST)
+
+
 def gated(instance, budget):
     """Seeds from 2 up wait until a file appears."""
     _note(budget, budget.seed)

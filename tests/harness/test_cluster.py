@@ -1,6 +1,8 @@
 """A real Dask scheduler and two workers, all on loopback."""
 
 import json
+import os
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,6 +11,7 @@ import psutil
 import pytest
 
 from experiments.harness.storage.provenance import host_name
+from experiments.harness.storage.store import iter_records
 from tests.harness.conftest import (
     is_running,
     lines_of,
@@ -24,11 +27,15 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
-def test_each_record_arrives_once_though_a_worker_is_killed(tmp_path, start):
-    file = tmp_path / "scheduler.json"
-    start("-m", "dask", "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file, **QUIET)
+def start_scheduler(start, file):
+    options = ("--port", "0", "--scheduler-file", file)
+    process = start("-m", "dask", "scheduler", *LOOPBACK, *options, **QUIET)
     wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-    address = json.loads(file.read_text())["address"]
+    return process, json.loads(file.read_text())["address"]
+
+
+def test_each_record_arrives_once_though_a_worker_is_killed(tmp_path, start):
+    _, address = start_scheduler(start, tmp_path / "scheduler.json")
     settings = ("--nthreads", "1", "--no-nanny", "--local-directory", tmp_path / "scratch")
     workers = [start("-m", "dask", "worker", address, *LOOPBACK, *settings, **QUIET) for _ in "ab"]
 
@@ -51,6 +58,46 @@ def test_each_record_arrives_once_though_a_worker_is_killed(tmp_path, start):
     assert sorted(record["seed"] for record in records) == list(range(12))
     assert {(record["verdict"], record["host"]) for record in records} == {("valid", host_name())}
     assert not psutil.Process(workers[1].pid).children()
+
+
+def test_a_run_says_that_it_waits_and_outlives_its_scheduler(tmp_path, start):
+    scheduler, address = start_scheduler(start, tmp_path / "scheduler.json")
+    table = stand_in("gated", f'options = {{ gate = "{tmp_path}/gate" }}')
+    top = f'solvers = ["gated"]\nseeds = [0, 1, 2]\ntime_limit = 100\n{table}'
+    command = "-m", "experiments.run", write_suite(top), "--out", "out", "--scheduler", address
+    harness = start(*command)
+    assert any("has no workers" in line for line in harness.stderr)
+
+    settings = ("--nthreads", "1", "--no-nanny", "--local-directory", tmp_path / "scratch")
+    start("-m", "dask", "worker", address, *LOOPBACK, *settings, **QUIET)
+    wait_until(lambda: len(list(iter_records(Path("out")))) == 2)
+    kept = list(iter_records(Path("out")))
+    scheduler.kill()
+    printed = harness.stderr.read().splitlines()
+    *before, message = printed
+    assert all(re.match(r"The cluster has|\d/3 runs", line) for line in before), printed
+    assert f"lost the Dask scheduler at {address}" in message
+    assert harness.wait() == 2
+
+    Path("gate").touch()
+    records = run_suite(top)
+    assert records[:2] == kept
+    assert [record["seed"] for record in records] == [0, 1, 2]
+
+
+def test_solvers_get_the_users_variables_and_none_of_dasks(tmp_path, start, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    monkeypatch.setenv("LICENCE_FILE", "mine")
+    _, address = start_scheduler(start, tmp_path / "scheduler.json")
+    settings = ("--nanny", "--nthreads", "1", "--local-directory", tmp_path / "scratch")
+    nanny = start("-m", "dask", "worker", address, *LOOPBACK, *settings, env=os.environ, **QUIET)
+    table = stand_in("environment", f'options = {{ log = "{tmp_path}/log" }}')
+    run_suite(f'solvers = ["environment"]\n{table}', out="here")
+    run_suite(f'solvers = ["environment"]\n{table}', out="there", scheduler=address)
+    nanny.terminate()
+    here, there = (set(line.split()) for line in lines_of("log"))
+    assert "LICENCE_FILE" in there
+    assert there <= here
 
 
 def test_a_mistyped_address_gets_one_message(start):

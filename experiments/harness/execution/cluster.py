@@ -5,7 +5,10 @@ each task's result once.
 """
 
 import itertools
+import logging
+import os
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -13,6 +16,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from rich.console import Console
+
+from experiments.harness.display import counted, duration, say
 from experiments.harness.execution.pool import Pool
 from experiments.harness.execution.recording import Finished, perform
 from experiments.harness.storage.folders import stored_text
@@ -24,6 +30,9 @@ from problems.errors import InputError
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 60  # a client that was killed never says that it has finished
 _IN_FLIGHT = 64  # tasks at the scheduler, beyond one for each thread of the cluster
+_WATCH_SECONDS = 2  # between two counts of the workers
+_REMIND_SECONDS = 300  # a batch queue can take hours, so the wait has reminders and no end
+_DASK_HASH_SEED = "6640"  # set in Dask's code, not in its configuration
 
 
 @contextmanager
@@ -31,6 +40,7 @@ def connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
         from distributed.comm import resolve_address
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         cause = '--scheduler needs Dask; in a clone of cp-vs-dp, run: pip install ".[dask]"'
         raise InputError(cause) from None
@@ -39,7 +49,8 @@ def connected(address: str) -> Iterator[Any]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-    with client:
+    # Dask would log a traceback for each call that a lost scheduler fails.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         yield client
 
 
@@ -49,9 +60,11 @@ def run_on_cluster(
     client: Any,
     oversubscribe: bool,
     keep: Callable[[Finished], None],
+    console: Console,
 ) -> None:
     from distributed import KilledWorker, as_completed
 
+    address = client.scheduler.address
     token = uuid.uuid4().hex
     waiting, futures = enumerate(runs), as_completed(loop=client.loop)
 
@@ -63,26 +76,90 @@ def run_on_cluster(
             futures.add(client.submit(_perform_there, *arguments, key=key, priority=-index))
 
     try:
-        top_up()
-        for future in futures:
-            keep(future.result())
-            future.release()
+        with _watching_workers(client, console):
             top_up()
-    except (KilledWorker, CancelledError, OSError) as error:
-        raise InputError(
-            f"the cluster failed ({error}). Finished runs are kept, and the same command resumes"
-        ) from None
+            for future in futures:
+                keep(future.result())
+                future.release()
+                top_up()
+    except Exception as error:
+        if not _answers(client):  # Dask's error then depends on the moment, down to its type
+            cause = f"lost the Dask scheduler at {address}"
+            advice = "the same command resumes, with a new --scheduler if the address changes"
+        elif isinstance(error, KilledWorker | CancelledError | OSError):
+            cause, advice = f"the cluster failed ({error})", "the same command resumes"
+        else:
+            raise
+        raise InputError(f"{cause}. Finished runs are kept, and {advice}") from None
     finally:
-        with suppress(OSError, RuntimeError, CancelledError):
-            client.cancel(list(futures.futures))
-            client.run(_leave, token, on_error="ignore")
+        if _answers(client):
+            with suppress(OSError, RuntimeError, CancelledError):
+                client.cancel(list(futures.futures))
+                client.run(_leave, token, on_error="ignore")
+
+
+def _count_workers(client: Any) -> int | None:
+    """None if the scheduler does not answer."""
+    with suppress(Exception):  # a closing client raises errors of many types
+        if client.status == "running":
+            return len(client.nthreads(callback_timeout=_CONNECT_SECONDS))
+    return None
+
+
+def _answers(client: Any) -> bool:
+    return _count_workers(client) is not None
+
+
+@contextmanager
+def _watching_workers(client: Any, console: Console) -> Iterator[None]:
+    """Say how many workers there are, and keep saying so while there are none."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        working, since, reminder = False, time.monotonic(), 0.0
+        while True:
+            workers, waited = _count_workers(client), time.monotonic() - since
+            if workers:
+                if not working:
+                    say(console, f"The cluster has {counted(workers, 'worker')} so far.")
+                working, since, reminder = True, time.monotonic(), 0.0
+            elif workers == 0 and waited >= reminder:
+                state = (
+                    f"has had no workers for {duration(waited)}" if reminder else "has no workers"
+                )
+                say(console, f"The cluster {state}. Waiting for one; Ctrl-C keeps finished runs.")
+                working, reminder = False, waited + _REMIND_SECONDS
+            if ended.wait(_WATCH_SECONDS):
+                return
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
+
+
+def _environment_without_dask() -> dict[str, str]:
+    """This worker's variables, less those that Dask set: they change how fast a solver runs."""
+    import dask
+
+    nanny = dask.config.get("distributed.nanny")
+    settings = [*nanny["pre-spawn-environ"].items(), *nanny["environ"].items()]
+    added = {(name, str(value)) for name, value in settings} | {("PYTHONHASHSEED", _DASK_HASH_SEED)}
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if (name, value) not in added and not name.lstrip("_").startswith("DASK_")
+    }
 
 
 class _Station:
     """One experiment's pool on one Dask worker, and the cores that its runs have taken."""
 
     def __init__(self) -> None:
-        self.pool = Pool(usable_cores())
+        self.pool = Pool(usable_cores(), _environment_without_dask())
         self._busy_threads = 0
         self._changed = threading.Condition()
         self._idle_timer: threading.Timer | None = None

@@ -9,10 +9,10 @@ twice or leaving its session.
 import ctypes
 import os
 import resource
-import select
 import signal
 import sys
 from contextlib import suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import NoReturn
 
@@ -43,7 +43,7 @@ def _keep(worker: int, lifeline: int) -> NoReturn:
     for number in (signal.SIGCHLD, *stop_signals):
         signal.signal(number, lambda *_: None)
     while (status := _reap().get(worker)) is None:
-        ready = select.select([lifeline, woken], [], [])[0]
+        ready = wait([lifeline, woken])
         if lifeline in ready or stop_signals & set(os.read(woken, 512)):
             break
     while descendants := psutil.Process().children(recursive=True):

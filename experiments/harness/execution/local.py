@@ -7,9 +7,8 @@ from pathlib import Path
 from experiments.harness.execution.pool import Pool
 from experiments.harness.execution.recording import Finished, perform
 from experiments.harness.storage.folders import stored_text
-from experiments.harness.storage.provenance import usable_memory_mb
 from experiments.harness.suite.plan import Run
-from experiments.solving.machine import usable_cores
+from experiments.solving.machine import usable_cores, usable_memory_mb
 from problems.errors import InputError
 
 _INSIST = "give --oversubscribe to run anyway, with timings that cannot be trusted"

@@ -1,21 +1,28 @@
 """Warm workers, each for one solver, so that none shares a process with another's libraries."""
 
+import os
+import resource
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 
 from experiments.harness.execution.supervisor import Worker
 from experiments.harness.suite.plan import Run
 from experiments.harness.suite.solvers import Program
+from problems.errors import InputError
 
 _IDLE_PER_JOB = 8
+_FILES_PER_IDLE = 8  # a worker's journal, channel, lifeline and output
+_FILES_PER_JOB = 16  # those, and the far ends while the worker starts
+_OTHER_FILES = 64  # records, libraries and connections
 _VERIFIER = Program("built-in", ("verifier",))
 
 
 class Pool:
-    def __init__(self, jobs: int = 1) -> None:
+    def __init__(self, jobs: int = 1, environment: Mapping[str, str] = os.environ) -> None:
         self.cancelled = threading.Event()
-        self._capacity = _IDLE_PER_JOB * jobs
+        self._environment = environment
+        self._capacity = _reserve_files(jobs)
         self._idle: list[tuple[Program, Worker]] = []  # the longest unused first
         self._lock = threading.Lock()
 
@@ -32,7 +39,7 @@ class Pool:
 
     @contextmanager
     def _borrowed(self, program: Program) -> Iterator[Worker]:
-        worker = self._take(program) or Worker(self.cancelled)
+        worker = self._take(program) or Worker(self.cancelled, self._environment)
         try:
             yield worker
         except BaseException:
@@ -62,3 +69,19 @@ class Pool:
             self._idle = kept
         for _, worker in dropped:
             worker.close()
+
+
+def _reserve_files(jobs: int) -> int:
+    """Raise the soft limit on open files as far as needed, and say how many idle workers fit."""
+    needed = _OTHER_FILES + _FILES_PER_JOB * jobs
+    wanted = needed + _FILES_PER_IDLE * _IDLE_PER_JOB * jobs
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft, allowed = (wanted if n == resource.RLIM_INFINITY else min(n, wanted) for n in limits)
+    if allowed < needed:
+        raise InputError(
+            f"--jobs {jobs} needs {needed} open files, and the system allows {allowed}; "
+            "lower --jobs, or raise the limit that `ulimit -Hn` shows"
+        )
+    if soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, limits[1]))
+    return (allowed - needed) // _FILES_PER_IDLE

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Pipe, wait
@@ -61,7 +61,9 @@ class CancelledError(Exception):
 class Worker:
     """A warm process for one solver. It is used by one thread at a time."""
 
-    def __init__(self, cancelled: threading.Event) -> None:
+    def __init__(
+        self, cancelled: threading.Event, environment: Mapping[str, str] = os.environ
+    ) -> None:
         self._cancelled = cancelled
         self._journal = Journal()
         self._channel, far_end = Pipe()
@@ -76,7 +78,7 @@ class Worker:
             stdout=output,
             stderr=output,
             pass_fds=(lifeline, *files),
-            env={**os.environ, **_ONE_THREAD},
+            env={**environment, **_ONE_THREAD},
             start_new_session=True,
         )
         far_end.close()

@@ -11,9 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from experiments.solving.machine import usable_cores
+from experiments.solving.machine import usable_cores, usable_memory_mb
 
 _LIBRARIES = ("cp-vs-dp", "ortools", "numba", "llvmlite", "numpy", "scipy", "didppy", "dask")
 _CHECKOUT = Path(__file__).resolve().parents[3]
@@ -34,13 +32,6 @@ def cpu_name() -> str:
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
-
-
-def usable_memory_mb() -> int:
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total >> 20
 
 
 def describe_environment() -> dict[str, Any]:
