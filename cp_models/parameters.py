@@ -52,7 +52,7 @@ def searchable(model: cp_model.CpModel, users: Mapping[str, Any]) -> cp_model.Cp
 
     Without a strategy, CP-SAT would drop every subsolver that could end in a proof.
     """
-    if users.get("search_branching") != "FIXED_SEARCH" or model.proto.search_strategy:
+    if str(users.get("search_branching")).upper() != "FIXED_SEARCH" or model.proto.search_strategy:
         return model
     copy = model.clone()
     variables = [copy.get_int_var_from_proto_index(i) for i in range(len(copy.proto.variables))]
@@ -60,17 +60,37 @@ def searchable(model: cp_model.CpModel, users: Mapping[str, Any]) -> cp_model.Cp
     return copy
 
 
+def parameter_defaults() -> dict[str, Any]:
+    """Every parameter's default, where that of a repeated one is a list."""
+    blank = cp_model.SatParameters()
+    values = {name: getattr(blank, name) for name in dir(blank) if _is_parameter(blank, name)}
+    return {name: [] if hasattr(value, "extend") else value for name, value in values.items()}
+
+
+def _is_parameter(target: Any, name: str) -> bool:
+    is_public = name.islower() and not name.startswith("_")
+    return is_public and hasattr(target, name) and not callable(getattr(target, name))
+
+
+def _expected(current: Any) -> str:
+    if hasattr(current, "__members__"):
+        return f"one of {', '.join(current.__members__)}"
+    kinds = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+    return kinds.get(type(current), "a list")
+
+
 def _set_parameters(target: Any, parameters: Mapping[str, Any]) -> None:
     for name, value in parameters.items():
-        if name.startswith("_") or not hasattr(target, name) or callable(getattr(target, name)):
-            raise unknown_name("CP-SAT parameter", name, (n for n in dir(target) if n.islower()))
+        if not _is_parameter(target, name):
+            raise unknown_name("CP-SAT parameter", name, parameter_defaults())
+        current = getattr(target, name)
         try:
-            current = getattr(target, name)
             if isinstance(value, list | tuple):
                 current.extend(value)
             elif isinstance(value, str) and hasattr(current, "__members__"):
-                setattr(target, name, current.__members__[value])
+                setattr(target, name, current.__members__[value.upper()])
             else:
                 setattr(target, name, value)
         except (AttributeError, KeyError, TypeError, ValueError):
-            raise InputError(f"CP-SAT parameter {name!r} cannot be {value!r}") from None
+            cause = f"CP-SAT parameter {name!r} cannot be {value!r}; it takes {_expected(current)}"
+            raise InputError(cause) from None

@@ -15,6 +15,8 @@ clashes.guard_imports()
 
 def load(path: str | PathLike[str]) -> "pd.DataFrame":
     """The runs of a result folder, judged, one a row."""
+    from experiments.arguments import PATH
     from experiments.reports.judging import frame  # pandas is too slow to import for every command
 
+    PATH.require("path", path)
     return frame.load(path)

@@ -1,6 +1,6 @@
 """The public Python interface. Importing it loads nothing heavy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from experiments import crosscheck as _defaults
 from experiments import load
+from experiments.arguments import NODE, PATH, SOLVERS, SWITCH, TEXT, typed
+from experiments.chosen import Choice, choose
 from experiments.crosscheck.findings import Agreement, Counterexample
+from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve, require_memory_limit
-from experiments.solving.registry import load_for_one_run, require_solver
 from experiments.solving.saving import require_writable_folder
 from experiments.solving.verifying import Claim, verify_certificate
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError, InputError
+from problems.notes import note
 from problems.problem import all_problems, get_problem
 from problems.reading import parse_instance, read_instance
 from problems.result import Result, Solution, plain
@@ -47,6 +50,7 @@ __all__ = [
 _Path: TypeAlias = str | PathLike[str]
 
 
+@typed()
 def read(
     problem: str,
     path: _Path | None = None,
@@ -65,6 +69,10 @@ def read(
     given = {"torus": torus or None, "target": target, "lit": lit, "exit": exit, **options}
     options = {name: value for name, value in given.items() if value is not None}
     for name, option in get_problem(problem).read_options.items():
+        if name in options:
+            text_kind = NODE if name in ("start", "end") else TEXT
+            kind = PATH if option.is_file else text_kind if option.value else SWITCH
+            kind.require(name, options[name])
         if option.is_file and options.get(name):
             options[name] = _text_of(options[name])
     if not isinstance(text, str | bytes | None):
@@ -78,6 +86,7 @@ def read(
     return read_instance(problem, fspath(path), **options)
 
 
+@typed()
 def ordering(
     costs: Any,
     *,
@@ -92,37 +101,49 @@ def ordering(
     return building.ordering(costs, names=names, before=before, start=start, end=end)
 
 
+@typed()
 def solve(
     instance: Any,
-    solver: str = "auto",
+    solver: Choice = "auto",
     *,
     time_limit: float | None = None,
     threads: int | None = None,
     seed: int = 0,
     memory_limit_mb: int = DEFAULT_MEMORY_MB,
     certificate: _Path | None = None,
+    options: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    log: bool = False,
+    export_model: _Path | None = None,
 ) -> Result:
     """Solve in this process and check the result. None means no limit, and every core.
 
     `certificate` names a file to write, from which `verify` can confirm the answer or the bound.
+    `options` are the solver's. `parameters`, `log` and `export_model` concern CP-SAT.
     """
     problem, limits = _problem_of(instance), Limits(time_limit, threads, seed, memory_limit_mb)
+    chosen = choose(problem, solver)
+    model_file = None if export_model is None else fspath(export_model)
+    settings = Settings(options or {}, parameters or {}, log, model_file)
+    settings.check(chosen, threads)
     if certificate is not None:
-        require_solver(problem, solver)
-        require_certifying(problem, solver)
-        destination(_name("certificate", certificate))
-    loaded = load_for_one_run(problem, solver, instance)
-    budget = limits.start(certifying=certificate is not None)
-    result = checked_solve(problem, instance, loaded, solver, budget)
+        require_certifying(problem, chosen.name)
+        destination(fspath(certificate))
+    loaded = chosen.load(instance, tuned=bool(options))
+    budget = settings.applied(limits.start(certifying=certificate is not None))
+    result = checked_solve(problem, instance, loaded, chosen.name, budget)
     if certificate is not None:
         text = certificate_text(get_problem(problem), instance, result, budget.progress)
         save_certificate(fspath(certificate), text)
+    for line in settings.finish(chosen, budget):
+        note(line)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
     result = in_amounts(result, get_problem(problem).decimals(instance))
     return replace(result, solution=plain(result.solution), certificate=plain(result.certificate))
 
 
+@typed()
 def check(instance: Any, solution: Result | Solution | _Path) -> Amount | None:
     """The objective of a solution, or None for a certificate that there is none. Else CheckError.
 
@@ -133,6 +154,7 @@ def check(instance: Any, solution: Result | Solution | _Path) -> Amount | None:
     return check_claim(_problem_of(instance), instance, solution).objective
 
 
+@typed()
 def verify(instance: Any, path: _Path, *, memory_limit_mb: int = DEFAULT_MEMORY_MB) -> Claim:
     """What the certificate in a file proves about the instance. No solver runs.
 
@@ -140,10 +162,10 @@ def verify(instance: Any, path: _Path, *, memory_limit_mb: int = DEFAULT_MEMORY_
     cannot be verified within the limit MemoryError.
     """
     require_memory_limit(memory_limit_mb)
-    file = _name("path", path)
-    return verify_certificate(_problem_of(instance), instance, file, int(memory_limit_mb))
+    return verify_certificate(_problem_of(instance), instance, fspath(path), int(memory_limit_mb))
 
 
+@typed()
 def run(
     suite: _Path = "default",
     out: _Path | None = None,
@@ -181,16 +203,18 @@ def run(
     return folder
 
 
+@typed(solvers=SOLVERS)
 def crosscheck(
     problem: str,
     program: "Program | None" = None,
     *,
-    solvers: Sequence[str] = (),
+    solvers: Sequence[Choice] = (),
     seed: int = 0,
     cases: int = _defaults.CASES,
     seconds: float = _defaults.SECONDS,
     time_limit: float = _defaults.TIME_LIMIT,
     beyond_judge: bool = False,
+    exit: str | None = None,
     out: _Path | None = None,
 ) -> Agreement:
     """Test a command or a function, or else our solvers. A failure raises a shrunk Counterexample.
@@ -213,6 +237,7 @@ def crosscheck(
             seconds=seconds,
             time_limit=time_limit,
             beyond_judge=beyond_judge,
+            exit=exit,
         )
     except Counterexample as failure:
         if out is not None:
@@ -223,14 +248,8 @@ def crosscheck(
     return agreement
 
 
-def _name(argument: str, path: object) -> str:
-    if not isinstance(path, str | PathLike):
-        raise InputError(f"{argument} must name a file, and not be a {type(path).__name__}")
-    return str(fspath(path))
-
-
-def _names(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+def _names(names: Sequence[Any]) -> Sequence[Any]:
+    return [names] if isinstance(names, str) or callable(names) else list(names)
 
 
 def _text_of(path: _Path) -> str:

@@ -28,6 +28,9 @@ class Cases(Protocol):
     def vary(self, rng: random.Random, instance: Any) -> Any:
         """The instance, perhaps under rules that a judge's file cannot express."""
 
+    def with_exit(self, instance: Any, exit: str, beyond: bool) -> Any:
+        """The instance under this value of the read option `exit`, if the problem has that."""
+
     def within_judge(self, instance: Any, objective: int | None) -> bool:
         """Whether the judge could pose this instance, whose answer is `objective`."""
 

@@ -23,7 +23,11 @@ def crosscheck(
     ] = None,
     solvers: Annotated[
         list[str] | None,
-        typer.Option("--solver", metavar="NAME", help="A solver to compare; repeat it for more."),
+        typer.Option(
+            "--solver",
+            metavar="NAME",
+            help="A solver to compare, or module:function; repeat it for more.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the instances.")] = 0,
     cases: Annotated[
@@ -43,6 +47,10 @@ def crosscheck(
     beyond_judge: Annotated[
         bool, typer.Option("--beyond-judge", help="Include instances that the judge never poses.")
     ] = False,
+    exit: Annotated[
+        str | None,
+        typer.Option(metavar="den|border", help="escape: where the walker gets out."),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Where a failing instance is saved.")
     ] = Path(),
@@ -67,6 +75,7 @@ def crosscheck(
                 seconds=seconds,
                 time_limit=time_limit,
                 beyond_judge=beyond_judge,
+                exit=exit,
                 tell=tell,
             )
     except Counterexample as failure:

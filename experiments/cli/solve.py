@@ -2,22 +2,27 @@
 
 import json
 import shlex
+import sys
+from contextlib import nullcontext, redirect_stdout
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from experiments import pictures
+from experiments.chosen import Chosen, choose
 from experiments.cli import common
+from experiments.cli.assignments import assignments
 from experiments.cli.common import remark
 from experiments.cli.live import compilation_notice, live_progress, standing
+from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve
-from experiments.solving.registry import load_for_one_run, require_solver
 from experiments.solving.saving import reading_flags, result_json
 from experiments.solving.timed import attributed
 from experiments.solving.verifying import claim_of
-from problems.budget import DEFAULT_MEMORY_MB, Progress
+from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError
 from problems.problem import Problem, get_problem
@@ -45,7 +50,7 @@ def solve(
     ] = "-",
     solver: Annotated[
         str,
-        typer.Option(metavar="NAME", help="One of those that `cpdp solvers` lists."),
+        typer.Option(metavar="NAME", help="One that `cpdp solvers` lists, or module:function."),
     ] = "auto",
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Without it, there is no limit.")
@@ -75,6 +80,21 @@ def solve(
             metavar="PROOF", help="Save a proof for `cpdp verify`, compressed if it ends in .gz."
         ),
     ] = None,
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="One of the solver's options; repeat it for more."),
+    ] = None,
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="One of CP-SAT's parameters; repeat it for more."),
+    ] = None,
+    log: Annotated[
+        bool, typer.Option("--log", help="Show CP-SAT's own log on standard error.")
+    ] = False,
+    export_model: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Save CP-SAT's model: .pbtxt as text, .pb as binary."),
+    ] = None,
     **options: Any,
 ) -> None:
     """Solve one instance, check the solution and print the answer.
@@ -84,7 +104,15 @@ def solve(
     """
     rules = get_problem(problem)
     limits = Limits(time_limit, threads, seed, memory_limit)
-    require_solver(problem, solver)
+    chosen = choose(problem, solver)
+    known = import_module("cp_models.parameters").parameter_defaults() if parameter else {}
+    settings = Settings(
+        assignments("--option", option, chosen.option_defaults()) if option else {},
+        assignments("--parameter", parameter or (), known),
+        log,
+        export_model,
+    )
+    settings.check(chosen, threads)
     if certificate is not None:
         require_certifying(problem, solver)
         destination(certificate)
@@ -96,20 +124,23 @@ def solve(
         pictures.require_plot_path(plot)
     instance = common.read_given_instance(problem, file, options)
 
-    result, progress = _watched_solve(problem, instance, solver, limits, certificate is not None)
+    result, budget = _watched_solve(instance, chosen, settings, limits, certificate is not None)
     shown = in_amounts(result, rules.decimals(instance))
     lines = [result_json(problem, shown)] if as_json else _as_text(rules, instance, shown, order)
     print("\n".join(lines), flush=True)
     for line in (*_remarks(result), *rules.remarks(shown)):
         remark(visible(line))
     if certificate is not None:
-        size = save_certificate(certificate, certificate_text(rules, instance, result, progress))
+        text = certificate_text(rules, instance, result, budget.progress)
+        size = save_certificate(certificate, text)
         given = {name: value for name, value in options.items() if value is not None}
         command = (
             f"{shlex.join(['cpdp', 'verify', problem, file, certificate])} {reading_flags(given)}"
         )
         written = f"Wrote the certificate of `{claim_of(shown)}` ({size:,} bytes)"
         remark(f"{written}. To check it: {command.rstrip()}")
+    for line in settings.finish(chosen, budget):
+        remark(visible(line))
     if show:
         pictures.show(problem, instance, result)
     if plot is not None:
@@ -119,17 +150,20 @@ def solve(
 
 
 def _watched_solve(
-    problem: str, instance: Any, name: str, limits: Limits, certifying: bool
-) -> tuple[Result, Progress]:
+    instance: Any, chosen: Chosen, settings: Settings, limits: Limits, certifying: bool
+) -> tuple[Result, Budget]:
+    problem, name = chosen.problem, chosen.name
     try:
         with compilation_notice():
-            solver = load_for_one_run(problem, name, instance)
+            solver = chosen.load(instance, tuned=bool(settings.options))
     except KeyboardInterrupt:
-        return attributed(Result("unknown", "interrupted", solver=name), Reading()), Progress()
+        return attributed(Result("unknown", "interrupted", solver=name), Reading()), Budget()
+    live = live_progress(get_problem(problem).decimals(instance))
     try:
-        with live_progress(get_problem(problem).decimals(instance)) as listener:
-            budget = limits.start(listener, certifying)
-            return checked_solve(problem, instance, solver, name, budget), budget.progress
+        # A redrawn line would garble the log, and what a user's solver prints is no answer.
+        with nullcontext() if settings.logs else live as listener, redirect_stdout(sys.stderr):
+            budget = settings.applied(limits.start(listener, certifying))
+            return checked_solve(problem, instance, solver, name, budget), budget
     except CheckError as error:
         remark(f"error: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None
@@ -155,6 +189,8 @@ def _remarks(result: Result) -> list[str]:
         lines.append(f"{why}: {result.reason}" if result.reason else why)
     elif result.status == "infeasible" and result.reason:
         lines.append(f"infeasible: {result.reason}")
+    if result.objective is not None and result.solution is None:
+        lines.append(f"not checked: {result.solver} gave no solution with its answer")
     if result.certificate is not None:
         text = json.dumps(plain(result.certificate))
         shown = text if len(text) <= _LONGEST_CERTIFICATE else "--json prints it"

@@ -25,11 +25,18 @@ class Agreement:
     answered: dict[str, int]  # the number of instances that each participant answered
     seconds: float
     interrupted: bool = False
+    out_of_time: bool = False  # the time to search ended it, before the number of cases did
 
     def __str__(self) -> str:
         counts = ", ".join(f"{name} {number}" for name, number in self.answered.items())
         ending = " before the interruption" if self.interrupted else ""
-        return f"No failure in {self.instances} instances{ending}.\nAnswered: {counts}."
+        lines = [f"No failure in {self.instances} instances{ending}.", f"Answered: {counts}."]
+        if self.out_of_time:
+            lines.append(
+                f"The time cap ended the search after {self.seconds:.1f} s, before all cases were "
+                "tried; raise --seconds for more."
+            )
+        return "\n".join(lines)
 
 
 class Counterexample(AssertionError):

@@ -1,6 +1,5 @@
 """The user's program, as a command or a Python function, behind one interface."""
 
-import inspect
 import io
 import json
 import os
@@ -16,15 +15,25 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from experiments.harness.execution.external import parse_answer, run_command
+from experiments.chosen import accepts
+from experiments.crosscheck.contest_files import with_caller
+from experiments.harness.execution.external import CommandOutcome, parse_answer, run_command
+from experiments.harness.execution.loading import claim_of_command
 from experiments.harness.suite.commands import split_command
+from experiments.solving.registry import Solver
+from problems.budget import Budget
 from problems.errors import InputError
 from problems.problem import get_problem
+from problems.result import Result
+from problems.units import json_text
 
 Program: TypeAlias = str | PathLike[str] | Sequence[str] | Callable[..., object]
-Kind: TypeAlias = Literal["wrong answer", "crash", "time-out", "garbage", "invalid solution"]
+Kind: TypeAlias = Literal[
+    "wrong answer", "crash", "time-out", "garbage", "invalid solution", "no proof"
+]
 
 _ERROR_LINES = 12
+_GRACE_SECONDS = 0.5  # for a solver that watches its budget to end by itself
 
 
 class Fault(NamedTuple):
@@ -36,15 +45,30 @@ class Fault(NamedTuple):
 
 
 # From the text of an instance to the answer (None: no solution), or to what came instead.
-Ask: TypeAlias = Callable[[str], int | Fault | None]
+Reply: TypeAlias = int | Result | Fault | None
+Ask: TypeAlias = Callable[[str], Reply]
 
 
 def asker(problem: str, program: Program, time_limit: float) -> Ask:
     if callable(program):
         return partial(_ask_function, problem, _taking_text(problem, program), time_limit)
     words = [fspath(program)] if isinstance(program, PathLike) else split_command(program)
+    words = with_caller([fspath(word) for word in words], get_problem(problem).judge_arguments)
     _require_runnable(words[0])
     return partial(_ask_command, problem, words, time_limit)
+
+
+def interruptible(solver: Solver) -> Solver:
+    """A user's solver, which may ignore its budget and print as it goes."""
+
+    def solve(instance: Any, budget: Budget) -> Result:
+        try:
+            with redirect_stdout(io.StringIO()), _alarm(budget.remaining() + _GRACE_SECONDS):
+                return solver(instance, budget)
+        except _TimeIsUp:
+            return budget.result("time")
+
+    return solve
 
 
 def last_lines(text: str) -> str:
@@ -62,24 +86,25 @@ def _require_runnable(name: str) -> None:
     )
 
 
-def _ask_command(
-    problem: str, words: list[str], time_limit: float, text: str
-) -> int | Fault | None:
+def _ask_command(problem: str, words: list[str], time_limit: float, text: str) -> Reply:
     outcome = run_command(words, text, time_limit)
     errors = last_lines(outcome.stderr)
     if outcome.timed_out:
         return Fault("time-out", f"did not finish in {time_limit:g} s", errors)
-    if outcome.failure:
+    is_json = outcome.stdout.lstrip().startswith("{") and not outcome.flooded
+    if outcome.failure and not is_json:
         return Fault("garbage" if outcome.flooded else "crash", outcome.failure, errors)
     try:
+        if is_json:
+            return claim_of_command(problem, outcome, 0)
         return parse_answer(problem, outcome.stdout)
     except ValueError as error:
-        return Fault("garbage", str(error), errors)
+        return Fault("crash" if outcome.failure else "garbage", str(error), errors)
 
 
 def _ask_function(
     problem: str, function: Callable[[str], object], time_limit: float, text: str
-) -> int | Fault | None:
+) -> Reply:
     try:
         with redirect_stdout(io.StringIO()) as output, _alarm(time_limit):
             value = function(text)
@@ -91,31 +116,26 @@ def _ask_function(
         return Fault("crash", f"raised {type(error).__name__}", last_lines("".join(lines)))
     if value is None and (printed := output.getvalue().strip()).isdigit():
         return Fault("garbage", f"printed {printed:.40} and returned None; return the answer")
+    if value is None or isinstance(value, Result):
+        return value
     try:
-        return None if value is None else parse_answer(problem, str(value))
-    except ValueError as error:
+        said = json_text(value) if isinstance(value, dict) else str(value)
+        if said.lstrip().startswith("{"):
+            return claim_of_command(problem, CommandOutcome(0, said, "", 0.0), 0)
+        return parse_answer(problem, said)
+    except (TypeError, ValueError) as error:
         return Fault("garbage", str(error).replace("printed", "returned", 1))
 
 
 def _taking_text(problem: str, function: Callable[..., object]) -> Callable[[str], object]:
     """The function itself, or for the judge's signature, one that unpacks the file."""
-    if _accepts(function, 1):
+    if accepts(function, 1):
         return function
     keys = get_problem(problem).judge_arguments
-    if keys and _accepts(function, len(keys)):
+    if keys and accepts(function, len(keys)):
         return lambda text: function(*map(json.loads(text).get, keys))
     other = f", or ({', '.join(keys)})" if keys else ""
     raise InputError(f"the function must take the text of an instance file{other}")
-
-
-def _accepts(function: Callable[..., object], arguments: int) -> bool:
-    try:
-        inspect.signature(function).bind(*range(arguments))
-    except TypeError:
-        return False
-    except ValueError:  # compiled code may not state its signature
-        return True
-    return True
 
 
 class _TimeIsUp(BaseException):

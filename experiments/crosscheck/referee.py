@@ -1,13 +1,13 @@
 """Who is wrong about one instance. A checked solution outranks any claim against it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from experiments.crosscheck.programs import Ask, Fault
+from experiments.crosscheck.programs import Ask, Fault, Kind, interruptible
 from experiments.reports.judging.contradictions import Claim, best, contradictions
 from experiments.solving.one_run import Limits, guarded_solve
-from experiments.solving.registry import load_for_one_run
+from experiments.solving.registry import Solver, load_for_one_run
 from experiments.solving.timed import verify
 from problems.problem import get_problem
 from problems.result import Result
@@ -41,6 +41,7 @@ class Referee:
     solvers: Sequence[str]
     limits: Limits
     ask: Ask | None = None
+    own: Mapping[str, Solver] = field(default_factory=dict)  # the user's, among `solvers`
 
     def hear_solvers(self, instance: Any, earlier: Sequence[Result] = ()) -> Ruling:
         """Run the solvers. One that runs out of time or declines the instance is not at fault."""
@@ -67,6 +68,8 @@ class Referee:
             return ruling
         rules = get_problem(self.problem)
         answer = self.ask(rules.write(ruling.instance))
+        if isinstance(answer, Result):
+            answer = self._answer_in(answer, ruling.instance)
         if answer == ruling.objective:
             return ruling
         if not isinstance(answer, Fault):
@@ -75,8 +78,23 @@ class Referee:
             )
         return Ruling(ruling.instance, ruling.proofs, ruling.best, PROGRAM, answer)
 
+    def _answer_in(self, result: Result, instance: Any) -> int | Fault | None:
+        """What a program's whole result comes to, once its solution has been checked."""
+        verdict, broken_rule = verify(self.problem, instance, result)
+        if verdict == "invalid":
+            return Fault("invalid solution", f"fails its check: {broken_rule}")
+        if result.proved:
+            return result.objective
+        if result.stopped == "crashed":
+            return Fault("crash", "crashed", result.reason)
+        kind: Kind = "time-out" if result.stopped == "time" else "no proof"
+        return Fault(kind, f"ended with the status {result.status}", result.reason)
+
     def _run(self, name: str, instance: Any) -> Result:
-        solver = load_for_one_run(self.problem, name, instance)
+        if name in self.own:
+            solver = interruptible(self.own[name])
+        else:
+            solver = load_for_one_run(self.problem, name, instance)
         budget = self.limits.start()
         result = guarded_solve(solver, name, instance, budget)
         if budget.progress.interrupted and result.stopped not in ("crashed", "memory"):

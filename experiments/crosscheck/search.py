@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from experiments.chosen import Choice, choose
 from experiments.crosscheck.findings import Agreement, Counterexample
 from experiments.crosscheck.programs import Program, asker
 from experiments.crosscheck.referee import PROGRAM, Referee, Ruling
 from experiments.solving.one_run import Limits, require_seconds, require_whole
-from experiments.solving.registry import load_solver, require_solver, solver_names
+from experiments.solving.registry import Solver, load_solver, solver_names
 from problems.cases import Cases, cases_of, instances
 from problems.errors import InputError
 from problems.problem import get_problem
@@ -24,12 +25,13 @@ def crosscheck(
     problem: str,
     program: Program | None,
     *,
-    solvers: Sequence[str],
+    solvers: Sequence[Choice],
     seed: int,
     cases: int,
     seconds: float,
     time_limit: float,
     beyond_judge: bool,
+    exit: str | None = None,
     tell: Callable[[str], None] = lambda news: None,
 ) -> Agreement:
     """What agreed, or Counterexample. `tell` hears of progress; Ctrl-C cuts a phase short."""
@@ -37,21 +39,28 @@ def crosscheck(
     require_whole("the number of cases", cases, 1, 10**9)
     require_seconds("the time to search", seconds)
     referee = _referee(problem, program, solvers, Limits(time_limit, 1, seed))
-    any_rules = beyond_judge and program is None
-    stream = _distinct(problem, instances(family, seed, beyond_judge, any_rules))
+    any_rules = beyond_judge and program is None and exit is None
+    stream = instances(family, seed, beyond_judge, any_rules)
+    if exit is not None:
+        if "exit" not in get_problem(problem).read_options:
+            raise InputError(f"--exit does not apply to {problem}")
+        stream = (family.with_exit(instance, exit, beyond_judge) for instance in stream)
+    stream = _distinct(problem, stream)
 
-    started, compared, interrupted = time.perf_counter(), 0, False
+    started, compared, interrupted, out_of_time = time.perf_counter(), 0, False, False
     answered = Counter(dict.fromkeys(referee.solvers, 0))
     try:
         for number, instance in enumerate(islice(stream, cases), 1):
             tell(f"instance {number}")
             ruling = referee.hear_program(referee.hear_solvers(instance))
             if ruling.fault:
-                ruling, minimal = _shrink(referee, family, ruling, beyond_judge, seconds, tell)
+                ruling, minimal = _shrink(
+                    referee, family, ruling, beyond_judge, any_rules, seconds, tell
+                )
                 raise Counterexample(problem, _confirmed(referee, ruling), seed, number, minimal)
             answered.update(proof.solver for proof in ruling.proofs)
             compared += len(ruling.proofs) >= (1 if program else 2)
-            if time.perf_counter() - started > seconds:
+            if out_of_time := number < cases and time.perf_counter() - started > seconds:
                 break
     except KeyboardInterrupt:
         interrupted = True
@@ -60,26 +69,33 @@ def crosscheck(
         raise InputError(f"nothing was compared: {silent or 'the solvers'} proved no instance")
     if program:
         answered[PROGRAM] = compared
-    return Agreement(compared, dict(answered), time.perf_counter() - started, interrupted)
+    return Agreement(
+        compared, dict(answered), time.perf_counter() - started, interrupted, out_of_time
+    )
 
 
 def _referee(
-    problem: str, program: Program | None, solvers: Sequence[str], limits: Limits
+    problem: str, program: Program | None, solvers: Sequence[Choice], limits: Limits
 ) -> Referee:
-    names = list(dict.fromkeys(solvers))
-    for name in names:
-        require_solver(problem, name)
+    names: list[str] = []
+    own: dict[str, Solver] = {}
+    for choice in dict.fromkeys(solvers):
+        chosen = choose(problem, choice)
+        # Two functions can have one name, as lambdas do.
+        names.append(f"{chosen.name} #{len(names) + 1}" if chosen.name in names else chosen.name)
+        if chosen.own:
+            own[names[-1]] = chosen.own
     time_limit = limits.time_limit or math.inf
     if program is not None:
         ask = asker(problem, program, time_limit)
         limits = replace(limits, time_limit=max(time_limit, _SOLVER_SECONDS))
-        referee = Referee(problem, names or ["auto"], limits, ask)
+        referee = Referee(problem, names or ["auto"], limits, ask, own)
     else:
         if len(names) == 1:
             names.append("auto" if names == ["reference"] else "reference")
-        referee = Referee(problem, names or solver_names(problem), limits)
+        referee = Referee(problem, names or solver_names(problem), limits, own=own)
     for name in referee.solvers:
-        if name != "auto":
+        if name != "auto" and name not in own:
             load_solver(problem, name)  # compiling must not use up the time to search
     return referee
 
@@ -102,6 +118,7 @@ def _shrink(
     family: Cases,
     failure: Ruling,
     beyond_judge: bool,
+    any_rules: bool,
     seconds: float,
     tell: Callable[[str], None],
 ) -> tuple[Ruling, bool]:
@@ -110,11 +127,16 @@ def _shrink(
     After a step succeeds, the pass goes on from the same place among the new instance's steps.
     """
     deadline, tried = time.perf_counter() + seconds, set()
+    rules_of = get_problem(referee.problem).options_of
 
     def attempt(candidate: Any) -> Ruling | None:
         if (fingerprint := _fingerprint(referee.problem, candidate)) in tried:
             return None
         tried.add(fingerprint)
+        if not any_rules and rules_of(candidate).get("exit") != rules_of(failure.instance).get(
+            "exit"
+        ):
+            return None  # nothing would tell the program of the other rule
         tell(f"shrinking a failure, attempt {len(tried)}")
         ruling = referee.hear_solvers(candidate)
         if not (beyond_judge or family.within_judge(candidate, ruling.objective)):

@@ -35,7 +35,10 @@ def require_certificates(problem: str) -> None:
 def require_certifying(problem: str, solver: str) -> None:
     """Raise InputError unless this solver can certify. Nothing is loaded."""
     require_certificates(problem)
-    if solver not in (able := certifying_solvers(problem)):
+    able = certifying_solvers(problem)
+    if ":" in solver:
+        raise InputError(f"certificates come only from {', '.join(able)}, and not from {solver}")
+    if solver not in able:
         raise InputError(
             f"certificates are not offered with {solver}, as CP-SAT gives no evidence for its "
             f"bounds; choose from {', '.join(able)}"

@@ -48,8 +48,15 @@ def vary(rng: random.Random, terrain: Terrain) -> Terrain:
     return Terrain(terrain.rows, terrain.columns, cells, "border")
 
 
+def with_exit(terrain: Terrain, exit: str, beyond: bool) -> Terrain:
+    """The map under this rule. A judge whose walker leaves by the border poses no dens."""
+    cells = terrain.cells if beyond or exit == "den" else terrain.cells.replace(b"D", b".")
+    return Terrain(terrain.rows, terrain.columns, cells, exit)
+
+
 def within_judge(terrain: Terrain, objective: int | None) -> bool:
-    return max(terrain.rows, terrain.columns) <= _JUDGE and terrain.cells.count(DEN) == 1
+    dens = 1 if terrain.exit == "den" else 0
+    return max(terrain.rows, terrain.columns) <= _JUDGE and terrain.cells.count(DEN) == dens
 
 
 def simpler(terrain: Terrain, solution: Solution | None) -> Iterator[Terrain]:
