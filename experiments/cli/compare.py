@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from experiments.cli.common import FAILED_CHECK
+from experiments.cli.common import FAILED_CHECK, NOT_PROVED
 
 
 def compare(
@@ -15,7 +15,7 @@ def compare(
     """Check a later run of a suite against an earlier one.
 
     Exits 1 on a wrong or changed answer, a lost proof, a missing run, or a slowdown beyond the
-    noise.
+    noise. Exits 3 if it cannot tell.
     """
     from rich.console import Console
 
@@ -26,3 +26,5 @@ def compare(
     print_comparison(Console(), comparison)
     if comparison.regressions:
         raise typer.Exit(FAILED_CHECK)
+    if comparison.doubts:
+        raise typer.Exit(NOT_PROVED)

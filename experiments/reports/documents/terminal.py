@@ -12,9 +12,9 @@ from experiments.reports.documents.document import Document, Table
 from experiments.reports.documents.escaping import visible
 from experiments.reports.findings.answers import Answer
 from experiments.reports.findings.crediting import share
-from experiments.reports.findings.wording import NONE, TIMES, counted, duration, interval, rounded
+from experiments.reports.findings.wording import NONE, TIMES, counted, duration, rounded
 from experiments.reports.gate.regression import Comparison
-from experiments.reports.gate.slowdowns import by_solver, ratio
+from experiments.reports.gate.slowdowns import DOUBTFUL, THRESHOLD, by_solver, change
 
 _MOST_LINES = 20
 _SUMMARY_LINES = 30
@@ -98,20 +98,23 @@ def _fitted(
 def print_comparison(console: Console, comparison: Comparison) -> None:
     rows, credits = [], []
     for (problem, solver), timings in by_solver(comparison.timings).items():
-        change = ratio(timings)
+        found = change(timings, comparison.timings)
         totals = [duration(sum(t.old for t in timings)), duration(sum(t.new for t in timings))]
-        factor = rounded(change.value) + TIMES
-        rows.append([problem, solver, f"{len(timings):,}", *totals, factor, interval(change)])
+        ratios = [rounded(r) + TIMES for r in (found.measured, found.judged, found.at_worst)]
+        rows.append([problem, solver, f"{len(timings):,}", *totals, *ratios])
         if proofs := comparison.proofs.get((problem, solver)):
             credits.append(
                 f"Proofs that CP-SAT ended in NEW, {solver} on {problem}: {share(proofs)}."
             )
     if rows:
-        header = ["Problem", "Solver", "Instances", "OLD", "NEW", "Ratio", "95% interval"]
+        header = ["Problem", "Solver", "Instances", "OLD", "NEW", "Measured", "Judged", "At worst"]
         console.print(_grid(console, Table("", "", header, rows, frozenset({0, 1}))))
+        limits = f"Judged fails above {THRESHOLD}; a pass needs At worst within {DOUBTFUL}"
+        say(console, f"Median ratios. {limits}.")
         say(console, "")
     _say_some(console, credits, "")
     _say_some(console, [f"Note: {line}" for line in comparison.notes], "yellow")
+    _say_some(console, [f"Doubt: {line}" for line in comparison.doubts], "yellow")
     _say_some(console, comparison.regressions, "red")
     scope = f"{counted(comparison.pairs, 'pair')} of instance and solver"
     if comparison.regressions:
@@ -120,6 +123,9 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
             f"Failed: {counted(len(comparison.regressions), 'regression')} in {scope}.",
             "bold red",
         )
+    elif comparison.doubts:
+        doubts = counted(len(comparison.doubts), "doubt")
+        say(console, f"Cannot tell: {doubts} in {scope}. This is not a pass.", "bold yellow")
     else:
         say(console, f"Passed: no regression in {scope}.", "bold green")
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.reports.findings.wording import counted, duration, rounded
-from experiments.reports.gate.slowdowns import Timing, crowding, slowdowns
+from experiments.reports.gate.pace import Pace, paces
+from experiments.reports.gate.slowdowns import Timing, crowding, possible_slowdowns, slowdowns
 from experiments.reports.judging.claims import audit
 from experiments.reports.judging.contradictions import Claim, contradictions
 from experiments.reports.judging.runs import Run, read_runs
@@ -43,6 +44,7 @@ class Key(NamedTuple):
 class Attempt(NamedTuple):
     run: Run
     outcome: str
+    pace: Pace
 
 
 class Pair(NamedTuple):
@@ -61,6 +63,11 @@ class Comparison:
     timings: list[Timing]
     # Who ended the proofs in NEW, for each problem and solver that uses CP-SAT.
     proofs: dict[tuple[str, str], Tally] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)  # why the gate cannot tell
+
+    @property
+    def passed(self) -> bool:
+        return not (self.regressions or self.doubts)
 
 
 def compare_folders(old: str | PathLike[str], new: str | PathLike[str]) -> Comparison:
@@ -76,7 +83,7 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
     pairs = [
         Pair(key, before, new[key])
         for key, before in old.items()
-        if key in new and new[key][0].run.instance_digest == before[0].run.instance_digest
+        if key in new and _same_instance(before, new[key])
     ]
     timings = [timing for pair in pairs if (timing := _timing(pair))]
     regressions = [f"Wrong answer: {line}" for line in wrong_answers]
@@ -88,6 +95,8 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
         key, before, after = pair
         if loss := _lost_proof(pair):
             regressions.append(loss)
+        elif _crashed(after) and not _crashed(before):
+            regressions.append(f"New crash: {key} did not crash in OLD.")
         elif _always_proved(before) and not _ever_proved(after):
             close_calls[key.solver].append(-1)
             notes.append(f"{key} has no proof now; the old one was close to the time limit.")
@@ -104,20 +113,50 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
 
     if (waiting := crowding(timings)) > _NOTABLE_CROWDING:
         notes.append(
-            f"Runs in NEW took {rounded(waiting)} times the wall time per CPU second. Waiting "
-            "that several solvers share is put down to a busier machine."
+            f"Runs in NEW took {rounded(waiting)} times the wall time per CPU second, as they "
+            "would on a busier machine."
         )
+    notes += _on_calibration(timings)
+    if crashing := sum(_crashed(pair.before) and _crashed(pair.after) for pair in pairs):
+        notes.append(f"Crashes in both folders: {counted(crashing, 'pair')}.")
     if added := len(new.keys() - old.keys()):
         notes.append(
             f"Only in NEW, so not compared: {counted(added, 'pair')} of instance and solver."
         )
-    return Comparison(len(pairs), regressions, notes, timings, _proofs(pairs))
+    doubts = [*_untested(pairs, timings), *possible_slowdowns(timings)]
+    return Comparison(len(pairs), regressions, notes, timings, _proofs(pairs), doubts)
+
+
+def _untested(pairs: Sequence[Pair], timings: Sequence[Timing]) -> Iterator[str]:
+    crashes = defaultdict(list)
+    for key, _, after in pairs:
+        crashes[key.solver, after[0].run.problem] += [a.outcome == "crashed" for a in after]
+    for (solver, problem), crashed in crashes.items():
+        if all(crashed):
+            yield f"every run of {solver} on {problem} crashed in NEW."
+    if not timings:
+        yield "no pair has times to compare, which needs a proof in OLD or NEW."
+
+
+def _on_calibration(timings: Sequence[Timing]) -> Iterator[str]:
+    known = [(t.drift, t.crowding) for t in timings if not np.isnan(t.drift)]
+    if known:
+        drift, waiting = map(rounded, np.median(known, axis=0))
+        yield (
+            f"In NEW the calibration took {drift} times the CPU time, and {waiting} times the "
+            "wall time per CPU second."
+        )
+    if lacking := len(timings) - len(known):
+        yield (
+            f"No calibration in OLD or NEW for {counted(lacking, 'pair')}, so a slower machine "
+            "and a slowdown of every solver look alike."
+        )
 
 
 def _proofs(pairs: Sequence[Pair]) -> dict[tuple[str, str], Tally]:
     parts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     users = set()
-    for run, how in (attempt for pair in pairs for attempt in pair.after):
+    for run, how, _ in (attempt for pair in pairs for attempt in pair.after):
         parts[run.problem, run.solver].update([run.closed_by] if how == "proved" else [])
         if run.approach == CP_SAT or run.cpsat_calls > 0:
             users.add((run.problem, run.solver))
@@ -127,8 +166,9 @@ def _proofs(pairs: Sequence[Pair]) -> dict[tuple[str, str], Tally]:
 def _attempts(runs: Sequence[Run]) -> tuple[dict[Key, list[Attempt]], list[str]]:
     checked = audit(runs)
     attempts = defaultdict(list)
-    for run, wrong in zip(runs, checked.wrong, strict=True):
-        attempts[Key(run.group, run.instance, run.solver)].append(Attempt(run, outcome(run, wrong)))
+    for run, wrong, pace in zip(runs, checked.wrong, paces(runs), strict=True):
+        key = Key(run.group, run.instance, run.solver)
+        attempts[key].append(Attempt(run, outcome(run, wrong), pace))
     return dict(attempts), checked.contradictions
 
 
@@ -136,7 +176,7 @@ def _missing(old: dict[Key, list[Attempt]], new: dict[Key, list[Attempt]]) -> It
     absent: dict[tuple[str, str], list[str]] = defaultdict(list)
     for key, before in old.items():
         after = new.get(key, [])
-        if after and after[0].run.instance_digest != before[0].run.instance_digest:
+        if after and not _same_instance(before, after):
             absent[key.solver, "the instance differs"].append(key.instance)
         elif len(after) < len(before):
             absent[key.solver, "fewer runs in NEW" if after else "not in NEW"].append(key.instance)
@@ -150,7 +190,7 @@ def _changed_answer(pair: Pair) -> str:
     old, new = (
         dict.fromkeys(
             Claim(run.solver, run.status, run.objective, run.bound, sense=run.sense)
-            for run, _ in side
+            for run, *_ in side
         )
         for side in (pair.before, pair.after)
     )
@@ -190,18 +230,19 @@ def _timing(pair: Pair) -> Timing | None:
     has_cpu_times = all(attempt.run.cpu_seconds > 0 for attempt in both)
 
     def typical(attempts: list[Attempt]) -> list[float]:
-        """Wall and CPU time. Noise only adds, so the fastest repeat of a seed is the truest."""
+        """Wall time, CPU time and pace. Noise only adds, so a seed's fastest repeat counts."""
         repeats = defaultdict(list)
-        for run, how in attempts:
+        for run, how, pace in attempts:
             wall = min(run.seconds, limit) if how == "proved" else limit
             cpu = run.cpu_seconds * wall / max(run.seconds, wall, CLOCK_FLOOR)
-            repeats[run.seed].append((wall, cpu if has_cpu_times else wall))
-        fastest = [np.min(times, axis=0) for times in repeats.values()]
+            repeats[run.seed].append((wall, cpu if has_cpu_times else wall, *pace))
+        fastest = [np.fmin.reduce(times) for times in repeats.values()]
         return [float(mean) for mean in np.exp(log_seconds(fastest).mean(axis=0))]
 
-    (old, old_cpu), (new, new_cpu) = typical(before), typical(after)
+    (old, old_cpu, *old_pace), (new, new_cpu, *new_pace) = typical(before), typical(after)
     runs = min(len(before), len(after))
-    return Timing(before[0].run.problem, *key, old, new, old_cpu, new_cpu, runs)
+    machine = np.divide(new_pace, old_pace).tolist()
+    return Timing(before[0].run.problem, *key, old, new, old_cpu, new_cpu, runs, *machine)
 
 
 def _differences(pairs: Sequence[Pair]) -> Iterator[str]:
@@ -216,6 +257,15 @@ def _differences(pairs: Sequence[Pair]) -> Iterator[str]:
 def _cpu_share(attempts: list[Attempt]) -> float:
     cpu, wall = np.sum([(a.run.cpu_seconds, a.run.seconds) for a in attempts], axis=0)
     return max(float(cpu / max(wall, CLOCK_FLOOR)), 1e-9)
+
+
+def _same_instance(before: list[Attempt], after: list[Attempt]) -> bool:
+    was, now = before[0].run, after[0].run
+    return (was.instance_digest, was.sense) == (now.instance_digest, now.sense)
+
+
+def _crashed(attempts: list[Attempt]) -> bool:
+    return any(attempt.outcome == "crashed" for attempt in attempts)
 
 
 def _always_proved(attempts: list[Attempt]) -> bool:

@@ -1,9 +1,11 @@
 """Which changes of time are beyond the noise.
 
-A machine can be slower, which shows in every solver's CPU time, or busier, which makes long runs
-wait. Runs are interleaved, so the other solvers are witnesses to both.
+A machine can be slower, which shows in CPU time, or busier, which makes long runs wait. The
+calibration workload is a witness to both. So are the other solvers, as runs are interleaved, but
+they may share a slowdown of the code.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,15 +14,11 @@ import numpy as np
 
 from experiments.reports.findings.wording import counted, duration, rounded
 from experiments.reports.judging.runs import Floats
-from experiments.reports.measures.statistics import (
-    FEWEST_INSTANCES,
-    Estimate,
-    mean_interval,
-    paired_ratio,
-)
+from experiments.reports.measures.statistics import FEWEST_INSTANCES, mean_interval
 
-THRESHOLD = 1.8  # the median ratio that counts as slower on a steady machine
-MOST_DRIFT = 1.35  # how far a slower machine can raise it; the product must stay well below 3
+THRESHOLD = 1.8  # a judged ratio above this is a slowdown
+DOUBTFUL = 1.5  # a worst-case ratio above this is no pass; twice the time must stay well above it
+MOST_DRIFT = 1.35  # how much of their CPU time other solvers can put down to a slower machine
 _UNWITNESSED_CROWDING = 1.25
 _TIME_SLICE = 0.002  # seconds: a shorter run is seldom made to wait
 _LEAST_WALL_RATIO = 1.2  # more CPU time in the same wall time is no slowdown
@@ -42,6 +40,18 @@ class Timing(NamedTuple):
     old_cpu: float
     new_cpu: float
     runs: int
+    # NEW over OLD for the calibration workload; NaN without one.
+    drift: float = math.nan  # of its CPU time
+    crowding: float = math.nan  # of its wall time per CPU second
+
+
+class Change(NamedTuple):
+    """The median ratios of a solver's time, NEW over OLD, on some instances."""
+
+    measured: float
+    judged: float  # less all that the machine may explain
+    at_worst: float  # less only what the calibration vouches for
+    is_slower: bool
 
 
 def by_solver(timings: Sequence[Timing]) -> dict[tuple[str, str], list[Timing]]:
@@ -50,10 +60,6 @@ def by_solver(timings: Sequence[Timing]) -> dict[tuple[str, str], list[Timing]]:
     for timing in timings:
         table[timing.problem, timing.solver].append(timing)
     return dict(sorted(table.items()))
-
-
-def ratio(timings: Sequence[Timing]) -> Estimate:
-    return paired_ratio([t.new for t in timings], [t.old for t in timings])
 
 
 def crowding(witnesses: Sequence[Timing], default: float = 1.0) -> float:
@@ -65,31 +71,48 @@ def crowding(witnesses: Sequence[Timing], default: float = 1.0) -> float:
     return float(new / new_cpu * old_cpu / old)
 
 
+def change(part: list[Timing], timings: Sequence[Timing]) -> Change:
+    """`part` holds timings of one solver, and `timings` those of the whole comparison."""
+    judged = _judged_ratios(part, [t for t in timings if t.solver != part[0].solver])
+    drift, waiting = np.nan_to_num([(t.drift, t.crowding) for t in part], nan=1.0).T
+    # A solver may suffer less from a slower machine than the workload does.
+    at_worst = _own_ratios(part, waiting, waiting) / np.minimum(drift, np.sqrt(drift))
+    measured = [t.new / t.old for t in part]
+    medians = np.median([measured, judged, np.maximum(judged, at_worst)], axis=1).tolist()
+    return Change(medians[0], medians[1], medians[2], _is_slower(part, judged))
+
+
 def slowdowns(timings: Sequence[Timing]) -> Iterator[str]:
     """For each problem and solver, the widest set of instances on which it became slower."""
     for (problem, solver), own in by_solver(timings).items():
-        others = [timing for timing in timings if timing.solver != solver]
-        overall = crowding(others)
         for place, part in _parts(problem, own):
-            instances = {timing.instance for timing in part}
-            nearby = [timing for timing in others if timing.instance in instances]
-            ratios = _own_ratios(part, [overall, crowding(nearby, default=overall)])
-            is_whole = len(part) == len(own)
-            if _is_slower(part, ratios, _drift(nearby)) and (is_whole or _stands_out(part)):
-                wall = rounded(float(np.median([t.new / t.old for t in part])))
-                cpu = rounded(float(np.median([t.new_cpu / t.old_cpu for t in part])))
+            found = change(part, timings)
+            if found.is_slower and (len(part) == len(own) or _stands_out(part)):
                 yield (
-                    f"Slowdown: {solver} takes {wall} times as long on {place}, and {cpu} times "
-                    f"the CPU time (medians of {counted(len(part), 'instance')})."
+                    f"Slowdown: {solver} takes {rounded(found.judged)} times as long on {place}, "
+                    f"as judged; the limit is {THRESHOLD} ({rounded(found.measured)} as measured; "
+                    f"medians of {counted(len(part), 'instance')})."
                 )
                 break
         else:
-            for t, own_ratio in zip(own, _own_ratios(own, [overall]), strict=True):
-                if own_ratio > _OUTLIER_RATIO and t.new > t.old + _OUTLIER_SECONDS:
+            others = [timing for timing in timings if timing.solver != solver]
+            for t, judged in zip(own, _judged_ratios(own, others), strict=True):
+                if judged > _OUTLIER_RATIO and t.new > t.old + _OUTLIER_SECONDS:
                     yield (
                         f"Slowdown: {solver} on {t.instance} went from {duration(t.old)} "
-                        f"to {duration(t.new)}."
+                        f"to {duration(t.new)}: {rounded(judged)} times as long, as judged."
                     )
+
+
+def possible_slowdowns(timings: Sequence[Timing]) -> Iterator[str]:
+    """The solvers that can neither be shown slower nor be cleared."""
+    for (problem, solver), own in by_solver(timings).items():
+        found = change(own, timings)
+        if found.at_worst > DOUBTFUL and not found.is_slower:
+            yield (
+                f"{solver} may take {rounded(found.at_worst)} times as long on {problem}; "
+                f"a pass needs at most {DOUBTFUL}. Run again on a quiet machine, or with repeats."
+            )
 
 
 def _parts(problem: str, own: list[Timing]) -> Iterator[tuple[str, list[Timing]]]:
@@ -105,13 +128,25 @@ def _parts(problem: str, own: list[Timing]) -> Iterator[tuple[str, list[Timing]]
     yield f"its longest runs of {problem}", longest
 
 
-def _own_ratios(part: list[Timing], crowdings: list[float]) -> Floats:
+def _judged_ratios(part: list[Timing], others: list[Timing]) -> Floats:
+    instances = {timing.instance for timing in part}
+    nearby = [timing for timing in others if timing.instance in instances]
+    overall = crowding(others)
+    low, high = sorted([overall, crowding(nearby, default=overall)])
+    drift, waiting = np.array([(t.drift, t.crowding) for t in part]).T
+    most = np.fmax(waiting, max(high, _UNWITNESSED_CROWDING))
+    slower_machine = np.where(np.isnan(drift), _drift(nearby), np.maximum(drift, 1.0))
+    ratios: Floats = _own_ratios(part, np.full(len(part), low), most) / slower_machine
+    return ratios
+
+
+def _own_ratios(part: list[Timing], least_crowding: Floats, most_crowding: Floats) -> Floats:
     """The ratios of time, less what the crowding of the machine explains."""
     old, new, old_cpu, new_cpu = np.array([(t.old, t.new, t.old_cpu, t.new_cpu) for t in part]).T
     # If OLD was the crowded one, its time shrinks, but by no more than it waited.
-    relief = np.clip(old_cpu / old, min(*crowdings, 1.0), 1.0)
+    relief = np.clip(old_cpu / old, np.minimum(least_crowding, 1.0), 1.0)
     wall = new / (old * relief)
-    excused = np.where(new_cpu >= _TIME_SLICE, max(*crowdings, _UNWITNESSED_CROWDING), 1.0)
+    excused = np.where(new_cpu >= _TIME_SLICE, np.maximum(most_crowding, 1.0), 1.0)
     cpu = np.where(wall > _LEAST_WALL_RATIO, new_cpu / old_cpu, wall)
     faster_machine = np.clip(cpu, 1 / MOST_DRIFT, 1.0)  # must not hide a new wait
     ratios: Floats = np.maximum(cpu, wall / excused / faster_machine)
@@ -127,8 +162,8 @@ def _drift(witnesses: list[Timing]) -> float:
     return min(MOST_DRIFT, max([1.0, *medians]))
 
 
-def _is_slower(part: list[Timing], ratios: Floats, drift: float) -> bool:
-    if np.median(ratios) <= THRESHOLD * drift:
+def _is_slower(part: list[Timing], ratios: Floats) -> bool:
+    if np.median(ratios) <= THRESHOLD:
         return False
     if len(part) >= FEWEST_INSTANCES:
         logs = np.log(np.clip(ratios, 1 / _WIDEST_RATIO, _WIDEST_RATIO))
