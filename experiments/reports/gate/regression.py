@@ -128,7 +128,7 @@ def compare_runs(old_runs: Sequence[Run], new_runs: Sequence[Run]) -> Comparison
 
 
 def _untested(pairs: Sequence[Pair], timings: Sequence[Timing]) -> Iterator[str]:
-    crashes = defaultdict(list)
+    crashes: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for key, _, after in pairs:
         crashes[key.solver, after[0].run.problem] += [a.outcome == "crashed" for a in after]
     for (solver, problem), crashed in crashes.items():
