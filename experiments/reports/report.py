@@ -11,6 +11,7 @@ from experiments.harness.storage.store import read_manifest
 from experiments.reports.compose import compose
 from experiments.reports.documents import formats, terminal
 from experiments.reports.documents.document import Document
+from experiments.reports.documents.latex import latex
 from experiments.reports.judging.frame import judge
 from experiments.reports.judging.runs import read_runs
 from problems.errors import InputError
@@ -44,7 +45,7 @@ def write_report(folder: str | PathLike[str]) -> Report:
         "report.md": formats.markdown(document).encode(),
     }
     tables = [document.answer_table, *(t for section in document.sections for t in section.tables)]
-    files |= {f"tables/{table.name}.tex": formats.latex(table).encode() for table in tables}
+    files |= {f"tables/{table.name}.tex": latex(table).encode() for table in tables}
     figures = [document.chart, *(f for section in document.sections for f in section.figures)]
     for figure in filter(None, figures):
         files[f"figures/{figure.name}.svg"] = figure.svg

@@ -26,7 +26,10 @@ _LATEX_FORMS = {
     "\N{MULTIPLICATION SIGN}": r"$\times$",
 }
 _LATEX = str.maketrans(_LATEX_FORMS)
-_NOT_IN_LATEX = re.compile(f"[^ -~À-ÏÑ-Ýß-ïñ-öø-ýÿ≥≤{_DASH}]")
+_LATIN_LETTERS = (
+    "À-ÏÑ-Ýß-ïñ-öø-ýÿĀ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț"  # in LaTeX's default encoding
+)
+_NOT_IN_LATEX = re.compile(f"[^ -~{_LATIN_LETTERS}≥≤{_DASH}]")
 _NOT_TEXT_IN_A_SPREADSHEET = re.compile(r"\s*[=+\-@]|[\d.,/: %-]+([eE][+-]?\d+)?$")
 
 
@@ -40,9 +43,14 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    """Text that pdflatex sets without any package. Letters that it lacks become code points."""
-    spelt = _NOT_IN_LATEX.sub(lambda match: code_point(match[0]), visible(text))
-    return re.sub("-(?=-)", "-{}", spelt.translate(_LATEX)).replace(_DASH, "--")
+    """Text that pdflatex sets without any package."""
+    escaped = spelt_for_latex(text).translate(_LATEX)
+    return re.sub(f"[-{_DASH}](?=[-{_DASH}])", r"\g<0>{}", escaped).replace(_DASH, "--")
+
+
+def spelt_for_latex(text: str) -> str:
+    """The text with code points for the letters that pdflatex lacks."""
+    return _NOT_IN_LATEX.sub(lambda match: code_point(match[0]), visible(text))
 
 
 def spreadsheet(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A report as HTML, Markdown and LaTeX, and its runs as CSV."""
+"""A report as HTML and Markdown, and its runs as CSV."""
 
 import csv
 from base64 import b64encode
@@ -25,19 +25,6 @@ def markdown(document: Document) -> str:
 
 def markdown_table(table: Table) -> str:
     return _render("table.md.j2", escaping.markdown, autoescape=False, table=table)
-
-
-def latex(table: Table) -> str:
-    """A `tabular` for the booktabs package."""
-
-    def row(cells: list[str]) -> str:
-        return " & ".join(map(escaping.latex, cells)) + r" \\"
-
-    alignment = "".join("l" if i in table.text_columns else "r" for i in range(len(table.header)))
-    lines = [f"% {escaping.latex(text)}" for text in (table.title, table.note) if text]
-    lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", row(table.header), r"\midrule"]
-    lines += [*map(row, table.rows), r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

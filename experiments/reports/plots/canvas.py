@@ -13,12 +13,11 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import Normal
-from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
 from experiments.reports.documents.escaping import code_point, visible
 from experiments.reports.judging.runs import Floats
+from experiments.reports.plots import paper
 from experiments.reports.plots.style import Style
 
 GREY = "#666666"
@@ -27,6 +26,7 @@ SETTINGS: dict[str, Any] = {
     "font.family": ["DejaVu Sans", "sans-serif"],
     "font.size": 9,
     "text.parse_math": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.fonttype": "none",
     "svg.hashsalt": "cp-vs-dp",  # the same records give the same bytes
     "axes.spines.top": False,
@@ -54,6 +54,7 @@ class Plot(NamedTuple):
     figure: Figure
     title: str
     caption: str
+    printed_panel: tuple[float, float] = (0.9, 1.75)  # least width and height, in inches
 
 
 def canvas(panels: int = 1) -> tuple[Figure, list[Axes]]:
@@ -141,14 +142,12 @@ def spaced(points: int) -> int:
     return max(1, points // 8)
 
 
-def save(figure: Figure) -> tuple[bytes, bytes]:
-    """The figure as SVG and as PDF, free of dates."""
+def save(plot: Plot) -> tuple[bytes, bytes]:
+    """The plot as SVG for a screen and as PDF for a paper, free of dates."""
     svg, pdf = BytesIO(), BytesIO()
-    figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
-    # Outlines, because publishers refuse Type 3 fonts and embedding TrueType doubles the time.
-    for text in figure.findobj(Text):
-        text.set_path_effects([Normal()])
-    figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
+    plot.figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    paper.fit(plot.figure, *plot.printed_panel)
+    plot.figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return svg.getvalue(), pdf.getvalue()
 
 

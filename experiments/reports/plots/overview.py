@@ -13,6 +13,7 @@ from experiments.reports.plots.style import Style
 
 _MOST_ROWS = 24
 _ROW, _LABELS, _CREDITS = 0.17, 1.75, 0.75  # inches
+_LEAST_PRINTED = 1.2  # inches of time axis, which hold three labels
 
 
 def overview(
@@ -48,4 +49,4 @@ def overview(
     caption = "Geometric means; further left is faster. On the right, the proofs that CP-SAT ended."
     if len(shown) < len(contests):
         caption += f" Only the first {len(shown)} rows are drawn."
-    return Plot(figure, "Time to a proof", caption)
+    return Plot(figure, "Time to a proof", caption, (_LEAST_PRINTED, _ROW * (len(shown) + 1)))

@@ -32,7 +32,7 @@ def figures(
                 f"{name}-{kind}",
                 plot.title,
                 plot.caption + group_note(group, solutions=kind == "anytime"),
-                *save(plot.figure),
+                *save(plot),
             )
             for kind, plot in _plots(group, styles, histories)
         ]
@@ -43,7 +43,7 @@ def chart(
 ) -> Figure:
     with matplotlib.style.context(["default", SETTINGS]):
         plot = overview(contests, answers, styles)
-        return Figure("answer", plot.title, plot.caption, *save(plot.figure))
+        return Figure("answer", plot.title, plot.caption, *save(plot))
 
 
 def _plots(

@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.reports.documents.escaping import digest
 
-_MARKERS = "osD^vP<X>ph*"
+_MARKERS = "osD^vP<X>pd*"
 _DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2), (3, 1), (8, 3))
 # Okabe and Ito's palette: blues and green for handwritten solvers, warm colours for CP-SAT.
 # Each comes with a shape, which picks the marker and the dashes.
@@ -46,14 +46,16 @@ def colour(solver: str) -> str:
 
 
 def styles(solvers: Iterable[str]) -> dict[str, Style]:
-    """Styles for the solvers of a report. Two that share a colour differ in marker and dashes."""
+    """Styles for the solvers of a report. Up to 12 differ in marker, for print in grey."""
     chosen: dict[str, Style] = {}
-    for solver in sorted(set(solvers)):
+    for solver in sorted(set(solvers), key=lambda name: (name not in _BUILT_IN, name)):
         wish = _BUILT_IN[solver][1] if solver in _BUILT_IN else _spare_shape(solver)
         options = [
             Style(colour(solver), _MARKERS[shape % len(_MARKERS)], _DASHES[shape % len(_DASHES)])
             for shape in range(wish, wish + len(_MARKERS))
         ]
+        markers = {style.marker for style in chosen.values()}
+        options.sort(key=lambda style: style.marker in markers)
         chosen[solver] = next((s for s in options if s not in chosen.values()), options[0])
     return chosen
 

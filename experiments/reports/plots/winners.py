@@ -17,6 +17,7 @@ from experiments.reports.plots.canvas import GREY, Plot
 from experiments.reports.plots.style import Style
 
 _PALE = 0.22
+_PRINTED_CELL = (0.5, 0.44)  # inches for a marker and two lines of text
 _NO_PROOF = "#eeeeee"
 _WITHOUT_CPSAT = Style("#009E73", "*", ())  # not a colour of CP-SAT's
 
@@ -58,7 +59,8 @@ def winner_map(group: Group, styles: Mapping[str, Style], across: str, up: str) 
     )
     if group.cpsat_users:
         caption += " Under a factor: how many of its solver's proofs CP-SAT ended there."
-    return Plot(figure, "Winner map", caption)
+    panel = (_PRINTED_CELL[0] * len(columns), _PRINTED_CELL[1] * max(len(rows), 4))
+    return Plot(figure, "Winner map", caption, panel)
 
 
 def _cell(axes: Axes, x: int, y: int, result: Duel, style: Style, size: float) -> None:
