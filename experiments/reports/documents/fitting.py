@@ -13,7 +13,7 @@ from experiments.reports.documents.document import Table
 
 FONT_SIZE = 8
 GAP = 7  # between two columns
-MOST_LINES = 20  # of a block's rows: three blocks then fill a page
+MOST_LINES = 20  # of a block's rows: two or three blocks then fill a page
 _SHORT_CELL = 14  # characters; such as "0.719 to 1.69", which reads badly on two lines
 _LINES_OF_A_LONG_CELL = 3
 _MOST_KEYS = 3  # the answer's rows differ in problem, rung or solvers
