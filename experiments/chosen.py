@@ -65,7 +65,8 @@ def choose(problem: str, choice: Choice) -> Chosen:
         module: Any = import_module(choice.partition(":")[0])
     else:
         function, module = choice, inspect.getmodule(choice)
-        name = f"{choice.__module__}:{getattr(choice, '__name__', type(choice).__name__)}"
+        named: Any = choice if hasattr(choice, "__name__") else type(choice)
+        name = f"{getattr(named, '__module__', '')}:{named.__name__}"
     if not accepts(function, 2):
         raise InputError(f"{name} must take (instance, budget) to be a solver")
     return Chosen(problem, name, _staying(loading.as_solver(problem, function, folders)), module)

@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, TypeAlias
 
+from problems.errors import InputError
 from problems.result import Result, Solution, Status, Stopped, TracePoint
 from problems.tally import Tally
 
@@ -101,6 +103,11 @@ class Budget:
     cpsat: Tally = field(default_factory=Tally)  # a nested budget must share it
     # What the process held before the run, which `memory_mb` leaves out. None: not measured yet.
     held_mb: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("time_limit", "threads", "seed", "memory_mb"):
+            if not isinstance(value := getattr(self, name), Real):
+                raise InputError(f"a budget's {name} must be a number, not {value!r:.60}")
 
     def remaining(self) -> float:
         return max(0.0, self.time_limit - self.progress.elapsed())

@@ -66,3 +66,9 @@ def test_a_number_may_be_numpys_but_no_text_or_truth(name):
     for value in ("100", True):
         with pytest.raises(api.InputError, match=f"{name} must be a"):
             api.solve(BOARD, **{name: value})
+
+
+@pytest.mark.parametrize("name", ["time_limit", "threads", "seed", "memory_mb"])
+def test_a_budget_takes_numbers(name):
+    with pytest.raises(api.InputError, match=f"{name} must be a number"):
+        api.Budget(**{name: "5"})

@@ -37,7 +37,8 @@ def _value(text: str, default: Any = None) -> Any:
         return text[1:-1]
     if isinstance(default, str):
         return text
-    if text.lower() in (words := _SWITCHES if isinstance(default, bool) else _TRUTHS):
+    words = _SWITCHES if isinstance(default, bool) else _TRUTHS if default is None else {}
+    if text.lower() in words:
         return words[text.lower()]
     with suppress(ValueError):
         return int(text)

@@ -5,6 +5,7 @@ import shlex
 import sys
 from contextlib import nullcontext, redirect_stdout
 from importlib import import_module
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +25,7 @@ from experiments.solving.timed import attributed
 from experiments.solving.verifying import claim_of
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
-from problems.errors import CheckError
+from problems.errors import CheckError, InputError
 from problems.problem import Problem, get_problem
 from problems.result import Result, plain
 from problems.tally import Reading
@@ -113,6 +114,8 @@ def solve(
         export_model,
     )
     settings.check(chosen, threads)
+    if export_model is not None:
+        _require_own_name(export_model, file, certificate, plot)
     if certificate is not None:
         require_certifying(problem, solver)
         destination(certificate)
@@ -147,6 +150,12 @@ def solve(
         pictures.save_plot(problem, instance, result, plot)
     if not result.proved:
         raise typer.Exit(common.NOT_PROVED)
+
+
+def _require_own_name(model_file: str, *others: str | Path | None) -> None:
+    if realpath(model_file) in (realpath(other) for other in others if other is not None):
+        cause = "the command uses this file already; give the model another name"
+        raise InputError(cause, source=model_file)
 
 
 def _watched_solve(

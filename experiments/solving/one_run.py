@@ -71,7 +71,8 @@ def require_whole(what: str, value: object, least: int, most: int) -> None:
 def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:
     """The solver's result. A crash or Ctrl-C gives the best found until then."""
     with _ctrl_c_asks_to_stop(budget.progress):
-        return timed_solve(_surviving(solver), name, instance, budget)
+        is_ours = ":" not in name  # a user's module:function may call CP-SAT past the adapter
+        return timed_solve(_surviving(solver), name, instance, budget, counted=is_ours)
 
 
 def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:

@@ -76,6 +76,8 @@ def test_an_exported_model_reads_back_and_is_the_one_counted(cpdp, name):
         ("--export-model .", "not replaced"),
         ("--parameter linearisation_level=2", "did you mean 'linearization_level'"),
         ("--parameter search_branching=best", "FIXED_SEARCH"),
+        ("--export-model both.svg --plot both.svg", "uses this file already"),
+        ("--parameter symmetry_level=true", "a whole number"),
         ("--parameter symmetry_level=high", "a whole number"),
         ("--parameter symmetry_level", "NAME=VALUE"),
         ("--parameter random_seed=1 --parameter random_seed=2", "twice"),
@@ -124,7 +126,8 @@ def test_a_function_solves_by_name_and_as_itself(cpdp):
     assert "not checked" in err and "thinking" in err
     assert cpdp(*mine, "my_walker:leaves").status == 3
     terrain = api.read("escape", "map.txt")
-    assert api.solve(terrain, "my_walker:solve").objective == 7
+    result = api.solve(terrain, "my_walker:solve")
+    assert (result.objective, result.details["cpsat_calls"]) == (7, None)
     assert api.solve(terrain, lambda _, b: b.options["n"], options={"n": 4}).objective == 4
 
 
