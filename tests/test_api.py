@@ -40,7 +40,7 @@ def test_a_solution_is_plain_json_and_passes_the_check(tmp_path):
         (lambda: api.read("escape", text="SD", torus=True), "unknown escape option"),
         (lambda: api.read("lights", text=["O#", "#O"]), "not a list"),
         (lambda: api.solve("map.txt"), "not an instance"),
-        (lambda: api.solve(api.read("escape", text="SD"), time_limit="1"), "time limit"),
+        (lambda: api.solve(api.read("escape", text="SD"), time_limit="1"), "time_limit"),
         (lambda: api.check(api.read("escape", text="SD"), 1), "a Result, a dict or a path"),
         (lambda: api.crosscheck("escape", lambda: 1), "must take the text"),
     ],
@@ -54,6 +54,6 @@ def test_ctrl_c_reaches_the_caller(monkeypatch):
     def interrupted(instance, budget):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(api, "load_for_one_run", lambda *_: interrupted)
+    monkeypatch.setattr("experiments.solving.registry.load_for_one_run", lambda *_: interrupted)
     with pytest.raises(KeyboardInterrupt):
         api.solve(api.read("escape", text="SD"))
