@@ -28,6 +28,7 @@ from problems.units import Amount, in_amounts
 
 if TYPE_CHECKING:
     from experiments.crosscheck.programs import Program
+    from experiments.reports.gate.regression import Comparison
 
 __all__ = [
     "Agreement",
@@ -38,10 +39,12 @@ __all__ = [
     "InputError",
     "Result",
     "check",
+    "compare",
     "crosscheck",
     "load",
     "ordering",
     "read",
+    "report",
     "run",
     "solve",
     "verify",
@@ -178,13 +181,13 @@ def run(
     repeats: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    extend: bool = False,
 ) -> Path:
-    """Run or resume a suite, write its report, and return the result folder.
+    """Run, resume or extend a suite, write its report, and return the result folder.
 
     Failed checks and contradictions raise CheckError, after the report is written.
     """
     from experiments.harness.experiment import run_experiment
-    from experiments.reports import write_report
 
     folder = run_experiment(
         fspath(suite),
@@ -197,10 +200,48 @@ def run(
         repeats=repeats,
         jobs=jobs,
         scheduler=scheduler,
+        extend=extend,
     )
-    if contradictions := write_report(folder).contradictions:
-        raise CheckError(f"{contradictions[0]} (the report in {folder} lists all)")
-    return folder
+    return report(folder)
+
+
+def report(
+    *folders: _Path | Sequence[_Path],
+    out: _Path | None = None,
+    baseline: str | None = None,
+    solvers: Sequence[str] = (),
+    groups: Sequence[str] = (),
+) -> Path:
+    """Write the report of a result folder, or of several joined in `out`, and return its folder.
+
+    Failed checks and contradictions raise CheckError, after the report is written.
+    """
+    from experiments.reports.choosing import Choice
+    from experiments.reports.report import report_on
+
+    given = [
+        x for entry in folders for x in (entry if isinstance(entry, list | tuple) else [entry])
+    ]
+    for argument, names in (("solvers", solvers), ("groups", groups)):
+        if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
+            raise InputError(f"{argument} must be a name or a list of names, not {names!r}")
+    if not isinstance(baseline, str | None):
+        raise InputError(f"baseline must be a solver's name, not {baseline!r}")
+    written = report_on(
+        [Path(_name("folders", folder)) for folder in given],
+        None if out is None else Path(_name("out", out)),
+        Choice(list(_names(solvers)), list(_names(groups)), baseline),
+    )
+    if written.contradictions:
+        raise CheckError(f"{written.contradictions[0]} (the report in {written.folder} lists all)")
+    return written.folder
+
+
+def compare(old: _Path, new: _Path) -> "Comparison":
+    """What `cpdp compare` finds between two result folders: its `regressions` and `notes`."""
+    from experiments.reports.gate.regression import compare_folders
+
+    return compare_folders(_name("old", old), _name("new", new))
 
 
 @typed(solvers=SOLVERS)

@@ -51,6 +51,12 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only print the number of runs and the worst case.")
     ] = False,
+    extend: Annotated[
+        bool,
+        typer.Option(
+            "--extend", help="Add solvers, instances, seeds or repeats to the folder's experiment."
+        ),
+    ] = False,
 ) -> None:
     """Run or resume an experiment, check every answer, and write the report."""
     from rich.console import Console
@@ -71,6 +77,7 @@ def run(
             oversubscribe=oversubscribe,
             scheduler=scheduler,
             dry_run=dry_run,
+            extend=extend,
             console=Console(stderr=not dry_run),
         )
         if dry_run:

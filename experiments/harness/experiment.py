@@ -14,15 +14,18 @@ from experiments.harness.display import counted, duration, progress, say
 from experiments.harness.execution import cluster, local
 from experiments.harness.execution.pool import Pool
 from experiments.harness.execution.recording import Finished
-from experiments.harness.storage import folders, store
+from experiments.harness.storage import folders, growing, store
 from experiments.harness.storage.provenance import describe_environment, differences
 from experiments.harness.storage.records import Record
 from experiments.harness.suite.cases import Case, collect_cases
-from experiments.harness.suite.plan import Plan, Run, hard_limit, make_plan
+from experiments.harness.suite.plan import Plan, Run, check_size, hard_limit, make_plan
 from experiments.harness.suite.reading import find_source, parse_suite
 from experiments.harness.suite.schema import Count, Table, typed
 from experiments.harness.suite.solvers import Program
+from problems.errors import InputError
 from problems.notes import held_notes, note
+
+_LISTED_CHANGES = 10
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ def run_experiment(
     oversubscribe: bool = False,
     scheduler: str | None = None,
     dry_run: bool = False,
+    extend: bool = False,
     console: Console | None = None,
 ) -> Path:
-    """Run or resume a suite, and return its result folder. Progress goes to `console`."""
+    """Run, resume or extend a suite, and return its result folder. Progress goes to `console`."""
     console = console or Console(quiet=True)
     given = {
         "solvers": list(dict.fromkeys(solvers)) or None,
@@ -60,14 +64,21 @@ def run_experiment(
         "repeats": repeats,
     }
     overrides = {key: value for key, value in given.items() if value is not None}
+    if extend:
+        if not store.is_result_folder(base := Path(out or suite or "default")):
+            cause = "there is no experiment to extend here; name its result folder with --out"
+            raise InputError(cause, source=str(base))
+        overrides = {**growing.adding(store.read_manifest(base), overrides)}
     request = _resolve(suite or "default", None if out is None else Path(out), overrides)
     plan, folder = request.plan, request.folder
     typed("jobs", jobs, Count | None)
     jobs = 1 if scheduler else local.choose_jobs(plan.runs, jobs, oversubscribe)
     how = {"scheduler": scheduler} if scheduler else {"jobs": jobs}
     store.check_writable(folder)
-    folders.check_resumable(folder, plan)
+    folders.check_resumable(folder, plan, extend)
     pending = _pending(plan, folder)
+    if extend and pending:
+        _announce_extension(console, request, how)
     _announce(console, request, pending, how)
 
     with ExitStack() as stack:
@@ -82,7 +93,10 @@ def run_experiment(
             return folder
         client = stack.enter_context(cluster.connected(scheduler)) if scheduler else None
         writer = stack.enter_context(closing(store.Writer(folder)))
+        folders.check_resumable(folder, plan, extend)
         folders.set_up(writer, plan, request.text_of, how)
+        if extend and pending:
+            folders.record_extension(writer, plan, how)
         del request  # and with it the instances' text
         writer.mend()
         pending = _pending(plan, folder)  # again, now that no one else can write
@@ -110,6 +124,7 @@ def _resolve(target: str | Path, out: Path | None, overrides: Table) -> _Request
         return _Request(plan, out, text_of, stored)
     source = find_source(target, overrides)
     suite = parse_suite(source, Path(source.origin).stem)
+    check_size(suite)
     with held_notes() as notes:  # several groups may read one file
         cases, texts = collect_cases(suite)
     for line in notes:
@@ -120,8 +135,23 @@ def _resolve(target: str | Path, out: Path | None, overrides: Table) -> _Request
 
 def _pending(plan: Plan, folder: Path) -> list[Run]:
     records = store.iter_records(folder) if store.is_result_folder(folder) else ()
-    finished = {record["run_id"] for record in records}
-    return [run for run in plan.runs if run.id not in finished]
+    # Not by the run's id: that covers the solver's code, which an extension may find changed.
+    finished = {
+        (r.get("instance"), r.get("solver"), r.get("seed"), r.get("repeat")) for r in records
+    }
+    return [r for r in plan.runs if (r.case.name, r.solver.label, r.seed, r.repeat) not in finished]
+
+
+def _announce_extension(console: Console, request: _Request, how: dict[str, Any]) -> None:
+    manifest = store.read_manifest(request.folder)
+    found = differences(manifest.get("provenance", {}), {**describe_environment(), **how})
+    changes = folders.changes(manifest, request.plan)
+    found += changes[:_LISTED_CHANGES]
+    if len(changes) > _LISTED_CHANGES:
+        found.append(f"and {len(changes) - _LISTED_CHANGES:,} more")
+    say(console, f"Extending {request.folder}.")
+    for line in found:
+        say(console, f"  {line}")
 
 
 def _announce(console: Console, request: _Request, pending: list[Run], how: dict[str, Any]) -> None:

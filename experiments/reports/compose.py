@@ -16,6 +16,7 @@ from experiments.reports.findings.certificates import (
     certified_sentence,
     certifies,
 )
+from experiments.reports.findings.origins import unfinished
 from experiments.reports.findings.sentences import findings
 from experiments.reports.findings.waiting import waiting_warnings
 from experiments.reports.findings.wording import counted, number
@@ -58,17 +59,26 @@ METHOD = [
 ]
 
 
-def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
+def compose(
+    judged: Judged,
+    manifest: Mapping[str, Any],
+    baseline: str | None = None,
+    warnings: Sequence[str] = (),
+) -> Document:
     frame = judged.frame
     groups = sorted(split(frame, sweeps_of(judged.runs)), key=_place_in(manifest))
     looks = styles(frame["solver"])
     names = file_names(group.name for group in groups)
     sections = [
-        _section(group, name, judged, looks if place < _groups_with_figures(frame) else None)
+        _section(
+            group, name, judged, baseline, looks if place < _groups_with_figures(frame) else None
+        )
         for place, (group, name) in enumerate(zip(groups, names, strict=True))
     ]
     machine = manifest.get("provenance", {})
-    provenance = [[key, value] for key, value in _flatten(machine)]
+    later = enumerate(manifest.get("extensions", []), 1)
+    extensions = {f"extension {n}": {"on": e["started_at"], **e["provenance"]} for n, e in later}
+    provenance = [[key, value] for key, value in _flatten({**machine, **extensions})]
     profiles = _profiles(groups, manifest)
     pairs = contests(groups, profiles)
     rows = answers(pairs, profiles)
@@ -84,6 +94,7 @@ def compose(judged: Judged, manifest: Mapping[str, Any]) -> Document:
         overview=_overview(frame),
         contradictions=judged.contradictions,
         warnings=[
+            *warnings,
             *waiting_warnings(frame, machine),
             *certificate_warnings(frame),
             *_warnings(frame, groups, manifest.get("runs")),
@@ -115,7 +126,9 @@ def _place_in(manifest: Mapping[str, Any]) -> Callable[[Group], int]:
     return lambda group: min(places.get(name, len(places)) for name in group.instances)
 
 
-def _section(group: Group, name: str, judged: Judged, looks: Mapping[str, Style] | None) -> Section:
+def _section(
+    group: Group, name: str, judged: Judged, baseline: str | None, looks: Mapping[str, Style] | None
+) -> Section:
     sweeps = [
         tables.sweep_table(group, axis, f"{name}-along-{slug}")
         for axis, slug in zip(group.axes, file_names(group.axes), strict=True)
@@ -126,7 +139,7 @@ def _section(group: Group, name: str, judged: Judged, looks: Mapping[str, Style]
         description=_description(group),
         findings=findings(group),
         tables=[
-            tables.speed_table(group, name),
+            tables.speed_table(group, name, baseline),
             tables.quality_table(group, name),
             *sweeps,
             tables.instance_table(group, name),
@@ -168,8 +181,7 @@ def _description(group: Group) -> str:
 
 
 def _warnings(frame: pd.DataFrame, groups: Sequence[Group], planned: object) -> Iterator[str]:
-    if isinstance(planned, int) and len(frame) < planned:
-        yield f"The experiment is unfinished: {len(frame):,} of {planned:,} runs are on record."
+    yield from unfinished(len(frame), planned)
     machines = frame[frame["cpu"] != ""].groupby("cpu")["host"]
     if len(machines) > 1:
         kinds = "; ".join(

@@ -1,20 +1,26 @@
-"""Writing a result folder's report."""
+"""Writing the report of one or several result folders."""
 
 import gc
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from rich.console import Console
 
-from experiments.harness.storage.store import read_manifest
+from experiments.harness.storage.store import is_result_folder
+from experiments.reports.choosing import Choice, choose
 from experiments.reports.compose import compose
 from experiments.reports.documents import formats, terminal
 from experiments.reports.documents.document import Document
 from experiments.reports.documents.latex import latex
+from experiments.reports.findings.origins import unfinished
+from experiments.reports.joining import join
 from experiments.reports.judging.frame import judge
-from experiments.reports.judging.runs import read_runs
+from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
+
+_MARK = ".cpdp-report"  # in a folder that holds only a report, which a later one may replace
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,25 @@ class Report:
 
 
 def write_report(folder: str | PathLike[str]) -> Report:
-    path = Path(folder)
-    manifest = read_manifest(path)
-    judged = judge(read_runs(path))
+    return report_on([Path(folder)], None, Choice())
+
+
+def report_on(folders: Sequence[Path], out: Path | None, choice: Choice) -> Report:
+    """Write one report on all the folders, into `out` or else into the only one."""
+    folders = list({folder.resolve(): folder for folder in folders}.values())
+    path = _destination(folders, out)
+    whole = join(folders)
+    judged, baseline = choose(judge(whole.runs), choice)
+    manifest, warnings = dict(whole.manifest), list(whole.warnings)
+    if len(judged.runs) < len(whole.runs):
+        warnings += unfinished(len(whole.runs), manifest.pop("runs", None))
+        warnings.append(
+            f"This report shows {len(judged.runs):,} of {len(whole.runs):,} runs. Best known "
+            "values and contradictions come from all."
+        )
     gc.freeze()  # or each collection of Matplotlib's garbage would walk all the records
     try:
-        document = compose(judged, manifest)
+        document = compose(judged, manifest, baseline, warnings)
     finally:
         gc.unfreeze()
     files = {
@@ -50,12 +69,29 @@ def write_report(folder: str | PathLike[str]) -> Report:
     for figure in filter(None, figures):
         files[f"figures/{figure.name}.svg"] = figure.svg
         files[f"figures/{figure.name}.pdf"] = figure.pdf
+    files["records.csv"] = formats.records_csv(judged.frame).encode()
+    if not is_result_folder(path):
+        write_file(path / _MARK, b"", replace=True)
     try:
         for name, content in files.items():
-            (path / name).parent.mkdir(exist_ok=True)
-            (path / name).write_bytes(content)
-        formats.write_csv(judged.frame, path / "records.csv")
-    except OSError as error:
-        cause = f"cannot write the report: {error.strerror}. The records are unharmed"
-        raise InputError(cause, source=str(error.filename or path)) from None
+            write_file(path / name, content, replace=True)
+    except InputError as error:
+        raise InputError(f"cannot write the report: {error}. The records are unharmed") from None
     return Report(path, document)
+
+
+def _destination(folders: Sequence[Path], out: Path | None) -> Path:
+    if not folders:
+        raise InputError("name at least one result folder")
+    if len(folders) == 1 and (out is None or out.resolve() == folders[0].resolve()):
+        return folders[0]
+    if out is None:
+        raise InputError("a joined report needs a folder of its own; name one with --out")
+    require_writable_folder(out)
+    if is_result_folder(out):
+        cause = "it holds an experiment, whose own report would be lost; choose another with --out"
+        raise InputError(cause, source=str(out))
+    if out.is_dir() and any(out.iterdir()) and not (out / _MARK).exists():
+        cause = "it holds other files than a report; choose a new or empty folder with --out"
+        raise InputError(cause, source=str(out))
+    return out

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -49,16 +50,41 @@ def refuse_to_overwrite(paths: Iterable[Path]) -> None:
 
 
 def write_file(path: Path, content: bytes, replace: bool = False) -> None:
-    """Write a file, making its folder. A failure is an InputError that names it."""
+    """Write a file whole or not at all, making its folder. Else an InputError names it."""
     try:
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb" if replace or path.is_char_device() else "xb") as stream:
-            stream.write(content)
+        if path.is_char_device() or (replace and path.is_fifo()):
+            path.write_bytes(content)
+        elif replace:
+            _replace(Path(os.path.realpath(path)), content)
+        else:
+            _create(path, content)
     except FileExistsError:
         raise InputError(_EXISTS, source=str(path)) from None
     except OSError as error:
         raise InputError(f"cannot write it: {error.strerror}", source=str(path)) from None
+
+
+def _create(path: Path, content: bytes) -> None:
+    stream = path.open("xb")
+    try:
+        with stream:
+            stream.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        _create(draft, content)
+        if path.is_file():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def require_writable_folder(folder: Path) -> None:

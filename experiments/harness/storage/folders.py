@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from experiments.harness.storage import store
+from experiments.harness.storage import growing, store
 from experiments.harness.storage.describing import describe_solvers
 from experiments.harness.storage.provenance import describe_environment, differences, now
 from experiments.harness.storage.records import KNOWN_AMOUNTS
 from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Plan
-from experiments.harness.suite.reading import Source
+from experiments.harness.suite.reading import ADDED_SOLVERS, Source
 from experiments.harness.suite.schema import Table
 from problems.errors import InputError, check_names
 from problems.text import read_bytes
@@ -35,47 +35,50 @@ def default_folder(plan: Plan) -> Path:
     return next(root / name for name in names if store.is_vacant(root / name))
 
 
-def check_resumable(folder: Path, plan: Plan) -> None:
+def check_resumable(folder: Path, plan: Plan, extend: bool = False) -> None:
     """Refuse a folder that holds another experiment, and say how that one differs."""
-    if store.is_result_folder(folder) and (found := changes(store.read_manifest(folder), plan)):
+    if not store.is_result_folder(folder):
+        return
+    identities = _identities(store.read_manifest(folder), plan)
+    obstacles = growing.obstacles(*identities)
+    if found := obstacles if extend else differences(*identities):
         more = [f"and {len(found) - _LISTED} more"] if len(found) > _LISTED else []
+        advice = "choose another folder with --out"
+        if not obstacles:
+            advice = f"add --extend to keep its records and run what is new, or {advice}"
+        elif extend:
+            advice = f"--extend only adds, so undo that or {advice}"
         raise InputError(
-            f"it holds a different experiment ({'; '.join(found[:_LISTED] + more)}); "
-            "choose another folder with --out",
+            f"it holds a different experiment ({'; '.join(found[:_LISTED] + more)}); {advice}",
             source=str(folder),
         )
 
 
 def changes(manifest: Mapping[str, Any], plan: Plan) -> list[str]:
     """How the plan differs from a stored experiment in anything that its records depend on."""
-    stored = _identity(manifest.get("name"), manifest.get("groups", {}), _cases(manifest))
-    return differences(stored, _identity(plan.suite.name, plan.settings, plan.cases))
+    return differences(*_identities(manifest, plan))
+
+
+def record_extension(writer: store.Writer, plan: Plan, how: Mapping[str, Any]) -> None:
+    """The manifest comes last: until it is replaced, the folder holds the old experiment."""
+    stored = store.read_manifest(writer.folder)
+    if found := changes(stored, plan):
+        manifest = growing.extended(stored, _manifest(plan, how), found)
+        with writer.creating(store.suite_file(manifest)) as stream:
+            stream.write(plan.suite.source.text.encode())
+        writer.write_manifest(manifest)
 
 
 def set_up(
     writer: store.Writer, plan: Plan, text_of: Callable[[Case], bytes], how: Mapping[str, Any]
 ) -> None:
     """Write whatever the folder lacks. The manifest comes first: it marks the folder as ours."""
-    folder, source = writer.folder, plan.suite.source
-    check_resumable(folder, plan)
+    folder = writer.folder
     if not store.is_result_folder(folder):
-        writer.write_manifest(
-            {
-                "name": plan.suite.name,
-                "description": plan.suite.description,
-                "started_at": now(),
-                "runs": len(plan.runs),
-                "provenance": {**describe_environment(), **how},
-                "folders": source.folders,
-                "overrides": source.overrides,
-                "groups": plan.settings,
-                "solvers": msgspec.to_builtins(describe_solvers(plan.suite)),
-                "instances": [asdict(case) for case in plan.cases],
-            }
-        )
-    if not (folder / store.SUITE).exists():
-        with writer.creating(store.SUITE) as stream:
-            stream.write(source.text.encode())
+        writer.write_manifest(_manifest(plan, how))
+    if not (folder / (suite := store.suite_file(store.read_manifest(folder)))).exists():
+        with writer.creating(suite) as stream:
+            stream.write(plan.suite.source.text.encode())
     for case in plan.cases:
         path = folder / case.file
         if not path.exists() or not case.matches(read_bytes(path)):
@@ -92,10 +95,14 @@ def stored_experiment(folder: Path, overrides: Table) -> tuple[Source, list[Case
         raise InputError("the list of instances is damaged", source=str(folder / store.MANIFEST))
     known = [*manifest.get("folders", []), str(Path.cwd())]
     folders = tuple(name for name in dict.fromkeys(known) if Path(name).is_dir())
-    text = read_bytes(folder / store.SUITE).decode(errors="replace")
-    overrides = {"groups": list(manifest["groups"]), **manifest.get("overrides", {}), **overrides}
+    suite = folder / store.suite_file(manifest)
+    text = read_bytes(suite).decode(errors="replace")
+    stored = dict(manifest.get("overrides", {}))
+    if "solvers" in overrides:  # they replace all, those of extensions too
+        stored.pop(ADDED_SOLVERS, None)
+    overrides = {"groups": list(manifest["groups"]), **stored, **overrides}
     check_names("stored group", overrides["groups"], manifest["groups"])
-    return Source(text, str(folder / store.SUITE), folders, overrides), cases
+    return Source(text, str(suite), folders, overrides), cases
 
 
 def stored_text(folder: Path, case: Case) -> bytes:
@@ -103,6 +110,27 @@ def stored_text(folder: Path, case: Case) -> bytes:
     if not case.matches(text):
         raise InputError("it has changed since it was stored", source=str(folder / case.file))
     return text
+
+
+def _manifest(plan: Plan, how: Mapping[str, Any]) -> dict[str, Any]:
+    source = plan.suite.source
+    return {
+        "name": plan.suite.name,
+        "description": plan.suite.description,
+        "started_at": now(),
+        "runs": len(plan.runs),
+        "provenance": {**describe_environment(), **how},
+        "folders": source.folders,
+        "overrides": source.overrides,
+        "groups": plan.settings,
+        "solvers": msgspec.to_builtins(describe_solvers(plan.suite)),
+        "instances": [asdict(case) for case in plan.cases],
+    }
+
+
+def _identities(manifest: Mapping[str, Any], plan: Plan) -> tuple[dict[str, Any], dict[str, Any]]:
+    stored = _identity(manifest.get("name"), manifest.get("groups", {}), _cases(manifest))
+    return stored, _identity(plan.suite.name, plan.settings, plan.cases)
 
 
 def _holds(folder: Path, plan: Plan) -> bool:

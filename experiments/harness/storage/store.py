@@ -35,6 +35,12 @@ def is_vacant(folder: Path) -> bool:
     )
 
 
+def suite_file(manifest: Mapping[str, Any]) -> str:
+    """The suite in force. Each extension brings its own, and the earlier ones stay."""
+    extensions = len(manifest.get("extensions", []))
+    return f"suite-{extensions + 1}.toml" if extensions else SUITE
+
+
 def check_writable(folder: Path) -> None:
     if not is_result_folder(folder) and not is_vacant(folder):
         cause = "it exists and is not a result folder; choose a new or empty one with --out"
@@ -121,6 +127,13 @@ class Writer:
             except BlockingIOError:
                 self._records.close()
                 cause = "another run is writing to this folder"
+                raise InputError(cause, source=str(folder)) from None
+            except OSError as error:
+                self._records.close()
+                cause = (
+                    f"its file system cannot lock files ({error.strerror}), so two runs could "
+                    "damage the records; choose a folder on another disk with --out"
+                )
                 raise InputError(cause, source=str(folder)) from None
 
     def close(self) -> None:

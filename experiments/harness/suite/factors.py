@@ -1,6 +1,7 @@
 """Factors: keys of a suite whose list of values is tried one value at a time."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -13,14 +14,20 @@ def levels(key: str, value: Any) -> list[Any]:
         return [value]
     if not value:
         raise InputError(f"{key} is an empty list")
-    for index, level in enumerate(value):
-        if level in value[:index]:
+    seen = set()
+    for level in value:
+        if (mark := (repr(level),) if isinstance(level, list | dict) else level) in seen:
             raise InputError(f"{key} lists {level!r} twice")
+        seen.add(mark)
     return value
 
 
 def varied(table: Mapping[str, Any]) -> list[str]:
     return [key for key, value in table.items() if len(levels(key, value)) > 1]
+
+
+def count_combinations(table: Mapping[str, Any]) -> int:
+    return math.prod(len(levels(key, value)) for key, value in table.items())
 
 
 def combinations(table: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

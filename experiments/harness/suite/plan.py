@@ -2,16 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from experiments.harness.suite.cases import Case
+from experiments.harness.suite.factors import count_combinations
 from experiments.harness.suite.reading import Group, Suite
 from experiments.harness.suite.schema import inside
 from experiments.harness.suite.solvers import Configuration, Program
 from experiments.harness.suite.versions import solver_version
 from experiments.solving.certifying import certifying_solvers
+from problems.errors import InputError
+
+MOST_RUNS = 1_000_000  # the plan and the report hold every run in memory
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,35 @@ def hard_limit(time_limit: float) -> float:
     return 1.02 * time_limit + 1
 
 
+def check_size(suite: Suite, instances: Mapping[str, int] | None = None) -> None:
+    """Refuse too many runs. Without each group's count of `instances`, none is read or made."""
+    sizes = []
+    for group in suite.groups:
+        with inside(f"{suite.source.origin}: group {group.name!r}"):
+            count = _stated_instances(group) if instances is None else instances[group.name]
+        factors = count, len(group.solvers), len(group.settings.seeds), group.settings.repeats
+        sizes.append((math.prod(factors), group.name, factors))
+    if (total := sum(size for size, _, _ in sizes)) > MOST_RUNS:
+        _, name, factors = max(sizes)
+        raise InputError(
+            f"it asks for {total:,} runs or more, and the limit is {MOST_RUNS:,}. In group "
+            f"{name!r}, instances x solvers x seeds x repeats is "
+            + " x ".join(f"{factor:,}" for factor in factors),
+            source=suite.source.origin,
+        )
+
+
+def _stated_instances(group: Group) -> int:
+    table = group.instances
+    sweep = 0 if table.generate is None else count_combinations(table.generate)
+    return max(1, len(table.texts) + sweep * max(1, len(table.instance_seeds)))
+
+
 def make_plan(suite: Suite, cases: Iterable[Case]) -> Plan:
     by_group: dict[str, list[Case]] = {group.name: [] for group in suite.groups}
     for case in cases:
         by_group.get(case.group, []).append(case)
+    check_size(suite, {name: len(found) for name, found in by_group.items()})
     versions: dict[tuple[str, Program], str] = {}
     settings: dict[str, dict[str, Any]] = {}
     runs: list[Run] = []

@@ -22,6 +22,7 @@ from problems.problem import PROBLEM_NAMES, all_problems
 from problems.text import decode, read_bytes
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "suites"
+ADDED_SOLVERS = "added_solvers"  # an override whose solvers join those of every group
 _SOURCES = ("files", "texts", "dataset", "generate")
 
 
@@ -75,7 +76,8 @@ def parse_suite(source: Source, default_name: str) -> Suite:
         whole, overrides = tomllib.loads(source.text), source.overrides
         top_level = checked(whole, TopLevel, Settings)
         catalogue = Catalogue(top_level.solver, source.folders)
-        for name in (*_solver_names(whole), *overrides.get("solvers", ())):
+        added = overrides.get(ADDED_SOLVERS, ())
+        for name in (*_solver_names(whole), *overrides.get("solvers", ()), *added):
             catalogue.check_name(name)
         remarks: list[str] = []
         groups = []
@@ -83,13 +85,15 @@ def parse_suite(source: Source, default_name: str) -> Suite:
             with inside(f"group {name!r}"):
                 given = {**whole, **table, **overrides}
                 given.pop("groups", None)
+                if added:
+                    del given[ADDED_SOLVERS]
                 settings = checked(given, Settings, TopLevel, Heading, Instances)
                 if solvers := _solvers(table, settings, overrides, catalogue, remarks):
                     instances = checked(table, Instances, Heading, Settings)
                     groups.append(Group(name, table["problem"], instances, solvers, settings))
         if "solvers" not in overrides:
             listed = {name for table in top_level.group for name in _solver_names(whole | table)}
-            unlisted = (name for name in top_level.solver if name not in listed)
+            unlisted = (name for name in top_level.solver if name not in {*listed, *added})
             remarks += (f"{name} does not run: solvers does not list it" for name in unlisted)
         remarks = list(dict.fromkeys(remarks))
         if not groups:
@@ -142,9 +146,9 @@ def _solvers(
 ) -> tuple[Configuration, ...]:
     problem, forced = table["problem"], "threads" in overrides
     solvers: list[Configuration] = []
-    for solver in settings.solvers:
+    for solver in dict.fromkeys([*settings.solvers, *overrides.get(ADDED_SOLVERS, ())]):
         if (program := catalogue.program(solver, problem)) is None:
-            if "solvers" in table and "solvers" not in overrides:
+            if "solvers" in table and "solvers" not in overrides and solver in settings.solvers:
                 raise InputError(f"the solver {solver!r} does not solve {problem}")
             remarks.append(f"{solver} is left out for {problem}, which it does not solve")
         elif module := catalogue.missing_module(solver):

@@ -8,13 +8,14 @@ from importlib.util import find_spec
 from typing import Any, Literal
 
 from experiments.harness.suite.commands import split_command
-from experiments.harness.suite.factors import combinations, spell, varied
+from experiments.harness.suite.factors import combinations, count_combinations, spell, varied
 from experiments.harness.suite.schema import SolverTable, Table, check_plain, checked, inside
 from experiments.solving import registry
 from problems.errors import InputError, check_names, unknown_name
 from problems.problem import PROBLEM_NAMES
 
 PLACEHOLDERS = ("instance", "time_limit", "threads", "seed")
+MOST_CONFIGURATIONS = 1000  # of one solver: each is loaded and checked before anything runs
 
 _FUNCTION = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
@@ -86,6 +87,13 @@ class Catalogue:
         family = registry.approach(program.words[0]) if program.kind == "built-in" else name
         approach = family if table.approach is None else table.approach
         counts = threads if forced else table.threads or threads
+        with inside(f"solver {name!r}"):
+            total = len(counts) * count_combinations(table.options)
+            if (total := total * count_combinations(table.parameters)) > MOST_CONFIGURATIONS:
+                raise InputError(
+                    f"its factors make {total:,} combinations, and the limit is "
+                    f"{MOST_CONFIGURATIONS:,}"
+                )
         for options in combinations(table.options):
             if options and program.kind == "built-in":
                 with inside(f"solver {name!r}"):

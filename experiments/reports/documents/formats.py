@@ -3,7 +3,6 @@
 import csv
 from base64 import b64encode
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -27,7 +26,7 @@ def markdown_table(table: Table) -> str:
     return _render("table.md.j2", escaping.markdown, autoescape=False, table=table)
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def records_csv(frame: pd.DataFrame) -> str:
     def as_text(cell: object) -> object:
         return escaping.spreadsheet(cell) if isinstance(cell, str) else cell
 
@@ -37,7 +36,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
             safe[name] = frame[name].map({cell: as_text(cell) for cell in frame[name].unique()})
     safe = safe.rename(columns=escaping.spreadsheet)
     # Quotes keep a name in one cell even where a spreadsheet splits at semicolons.
-    safe.to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
 
 def _render(

@@ -31,10 +31,11 @@ VIRTUAL_BEST = "(virtual best)"
 _MOST_INSTANCE_ROWS = 200
 
 
-def speed_table(group: Group, name: str) -> Table:
+def speed_table(group: Group, name: str, baseline: str | None = None) -> Table:
     ranking = group.ranked()
     pure = [solver for solver in ranking if group.approach[solver] != COMBINED]
-    baseline = (pure or ranking)[0]
+    if baseline is None or baseline not in ranking:
+        baseline = (pure or ranking)[0]
     failures: dict[str, Counter[str]] = {solver: Counter() for solver in ranking}
     for solver, outcome in zip(group.runs["solver"], group.runs["outcome"], strict=True):
         if outcome != "proved":
