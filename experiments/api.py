@@ -205,8 +205,9 @@ def run(
     return report(folder)
 
 
+@typed(folders=PATH)
 def report(
-    *folders: _Path | Sequence[_Path],
+    *folders: _Path,
     out: _Path | None = None,
     baseline: str | None = None,
     solvers: Sequence[str] = (),
@@ -216,32 +217,25 @@ def report(
 
     Failed checks and contradictions raise CheckError, after the report is written.
     """
-    from experiments.reports.choosing import Choice
     from experiments.reports.report import report_on
+    from experiments.reports.selecting import Selection
 
-    given = [
-        x for entry in folders for x in (entry if isinstance(entry, list | tuple) else [entry])
-    ]
-    for argument, names in (("solvers", solvers), ("groups", groups)):
-        if not isinstance(names, Collection) or not all(isinstance(name, str) for name in names):
-            raise InputError(f"{argument} must be a name or a list of names, not {names!r}")
-    if not isinstance(baseline, str | None):
-        raise InputError(f"baseline must be a solver's name, not {baseline!r}")
     written = report_on(
-        [Path(_name("folders", folder)) for folder in given],
-        None if out is None else Path(_name("out", out)),
-        Choice(list(_names(solvers)), list(_names(groups)), baseline),
+        [Path(folder) for folder in folders],
+        None if out is None else Path(out),
+        Selection(list(_names(solvers)), list(_names(groups)), baseline),
     )
     if written.contradictions:
         raise CheckError(f"{written.contradictions[0]} (the report in {written.folder} lists all)")
     return written.folder
 
 
+@typed(old=PATH, new=PATH)
 def compare(old: _Path, new: _Path) -> "Comparison":
     """What `cpdp compare` finds between two result folders: its `regressions` and `notes`."""
     from experiments.reports.gate.regression import compare_folders
 
-    return compare_folders(_name("old", old), _name("new", new))
+    return compare_folders(old, new)
 
 
 @typed(solvers=SOLVERS)

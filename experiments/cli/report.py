@@ -32,10 +32,10 @@ def report(
     """
     from rich.console import Console
 
-    from experiments.reports.choosing import Choice
     from experiments.reports.report import report_on
+    from experiments.reports.selecting import Selection
 
-    written = report_on(results, out, Choice(solver or (), group or (), baseline))
+    written = report_on(results, out, Selection(solver or (), group or (), baseline))
     written.print_summary(Console())
     if written.contradictions:
         raise typer.Exit(FAILED_CHECK)

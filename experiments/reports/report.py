@@ -9,7 +9,6 @@ from pathlib import Path
 from rich.console import Console
 
 from experiments.harness.storage.store import is_result_folder
-from experiments.reports.choosing import Choice, choose
 from experiments.reports.compose import compose
 from experiments.reports.documents import formats, terminal
 from experiments.reports.documents.document import Document
@@ -17,6 +16,7 @@ from experiments.reports.documents.latex import latex
 from experiments.reports.findings.origins import unfinished
 from experiments.reports.joining import join
 from experiments.reports.judging.frame import judge
+from experiments.reports.selecting import Selection, select
 from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
 
@@ -38,15 +38,15 @@ class Report:
 
 
 def write_report(folder: str | PathLike[str]) -> Report:
-    return report_on([Path(folder)], None, Choice())
+    return report_on([Path(folder)], None, Selection())
 
 
-def report_on(folders: Sequence[Path], out: Path | None, choice: Choice) -> Report:
+def report_on(folders: Sequence[Path], out: Path | None, selection: Selection) -> Report:
     """Write one report on all the folders, into `out` or else into the only one."""
     folders = list({folder.resolve(): folder for folder in folders}.values())
     path = _destination(folders, out)
     whole = join(folders)
-    judged, baseline = choose(judge(whole.runs), choice)
+    judged, baseline = select(judge(whole.runs), selection)
     manifest, warnings = dict(whole.manifest), list(whole.warnings)
     if len(judged.runs) < len(whole.runs):
         warnings += unfinished(len(whole.runs), manifest.pop("runs", None))

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from experiments import api
-from experiments.reports.choosing import Choice, choose
 from experiments.reports.joining import join
+from experiments.reports.selecting import Selection, select
 from experiments.solving.saving import write_file
 from tests.reports.records import judged, proved, store
 
@@ -56,16 +56,16 @@ def test_a_join_is_judged_together_and_warns_of_machines():
 )
 def test_a_join_overwrites_nothing_else(out, cause):
     with pytest.raises(api.InputError, match=cause):
-        api.report(both([proved("dp", 1)], [proved("x", 1)]), out=out)
+        api.report(*both([proved("dp", 1)], [proved("x", 1)]), out=out)
 
 
 def test_a_name_chooses_its_variants_and_a_baseline_is_one():
     runs = judged([proved(solver, 1) for solver in ("dp (a)", "dp (b)", "dp2")])
-    assert list(choose(runs, Choice(["dp"]))[0].frame["solver"]) == ["dp (a)", "dp (b)"]
+    assert list(select(runs, Selection(["dp"]))[0].frame["solver"]) == ["dp (a)", "dp (b)"]
     with pytest.raises(api.InputError, match="must be one solver"):
-        choose(runs, Choice(baseline="dp"))
+        select(runs, Selection(baseline="dp"))
     with pytest.raises(api.InputError, match="did you mean 'main'"):
-        choose(runs, Choice(groups=["man"]))
+        select(runs, Selection(groups=["man"]))
 
 
 def test_a_full_disk_leaves_the_old_file_or_none():

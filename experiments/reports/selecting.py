@@ -9,7 +9,7 @@ from problems.errors import InputError, unknown_name
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     """Nothing named means everything, and the best solver of each group as its baseline."""
 
     solvers: Sequence[str] = ()
@@ -17,12 +17,12 @@ class Choice:
     baseline: str | None = None
 
 
-def choose(judged: Judged, choice: Choice) -> tuple[Judged, str | None]:
+def select(judged: Judged, selection: Selection) -> tuple[Judged, str | None]:
     """The chosen runs and the baseline's label. Their judgement still rests on all runs."""
     labels = {run.solver for run in judged.runs}
-    solvers = _matching("solver", choice.solvers, labels)
-    groups = _matching("group", choice.groups, {run.group for run in judged.runs})
-    baseline = choice.baseline
+    solvers = _matching("solver", selection.solvers, labels)
+    groups = _matching("group", selection.groups, {run.group for run in judged.runs})
+    baseline = selection.baseline
     if baseline is not None and baseline not in labels:
         baseline, *others = variants = _matching("baseline", [baseline], labels)
         if others:
