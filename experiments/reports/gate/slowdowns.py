@@ -75,8 +75,8 @@ def change(part: list[Timing], timings: Sequence[Timing]) -> Change:
     """`part` holds timings of one solver, and `timings` those of the whole comparison."""
     judged = _judged_ratios(part, [t for t in timings if t.solver != part[0].solver])
     drift, waiting = np.nan_to_num([(t.drift, t.crowding) for t in part], nan=1.0).T
-    # A solver may suffer less from a slower machine than the workload does.
-    at_worst = _own_ratios(part, waiting, waiting) / np.minimum(drift, np.sqrt(drift))
+    # A solver may suffer less from a slower or busier machine than the workload does.
+    at_worst = _own_ratios(part, waiting, np.sqrt(waiting)) / np.minimum(drift, np.sqrt(drift))
     measured = [t.new / t.old for t in part]
     medians = np.median([measured, judged, np.maximum(judged, at_worst)], axis=1).tolist()
     return Change(medians[0], medians[1], medians[2], _is_slower(part, judged))
