@@ -11,10 +11,10 @@ from experiments import load
 from experiments.arguments import NODE, PATH, SOLVERS, SWITCH, TEXT, typed
 from experiments.chosen import Choice, choose
 from experiments.crosscheck.findings import Agreement, Counterexample
+from experiments.files import require_writable_folder
 from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve, require_memory_limit
-from experiments.solving.saving import require_writable_folder
 from experiments.solving.verifying import Claim, verify_certificate
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text

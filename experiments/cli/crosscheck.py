@@ -8,7 +8,7 @@ import typer
 from experiments import crosscheck as defaults
 from experiments.cli import common
 from experiments.cli.live import compilation_notice, status_line
-from experiments.solving.saving import require_writable_folder
+from experiments.files import require_writable_folder
 
 
 def crosscheck(

@@ -9,12 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from experiments.cli.common import PROBLEMS, remark
+from experiments.files import refuse_to_overwrite, write_file
 from experiments.solving.one_run import MAX_SEED, require_whole
-from experiments.solving.saving import (
-    reading_flags,
-    refuse_to_overwrite,
-    write_file,
-)
+from experiments.solving.saving import reading_flags
 from problems.errors import InputError, unknown_name
 from problems.problem import PROBLEM_NAMES, Problem, get_problem
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from experiments.solving.saving import reading_flags, result_json, write_file
+from experiments.files import write_file
+from experiments.solving.saving import reading_flags, result_json
 from problems.problem import get_problem
 from problems.result import plain
 

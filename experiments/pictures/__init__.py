@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from experiments.solving.saving import require_writable_folder, write_file
+from experiments.files import require_writable_folder, write_file
 from problems.errors import InputError
 from problems.problem import get_problem, module_exists
 from problems.result import Result

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from experiments.files import require_writable_folder, write_file
 from experiments.harness.storage.store import is_result_folder
 from experiments.reports.compose import compose
 from experiments.reports.documents import formats, terminal
@@ -17,7 +18,6 @@ from experiments.reports.findings.origins import unfinished
 from experiments.reports.joining import join
 from experiments.reports.judging.frame import judge
 from experiments.reports.selecting import Selection, select
-from experiments.solving.saving import require_writable_folder, write_file
 from problems.errors import InputError
 
 _MARK = ".cpdp-report"  # in a folder that holds only a report, which a later one may replace

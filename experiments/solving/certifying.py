@@ -9,8 +9,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from experiments.files import require_writable_folder
 from experiments.solving.registry import approach, solver_names
-from experiments.solving.saving import require_writable_folder
 from problems.certificates.writing import HEADER
 from problems.errors import InputError
 from problems.problem import all_problems, get_problem

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from experiments.solving.saving import require_writable_folder
+from experiments.files import require_writable_folder
 from problems.errors import InputError
 
 _NAME = "exported by cpdp"  # the model's name, by which a later export knows the file

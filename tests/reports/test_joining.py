@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from experiments import api
+from experiments.files import write_file
 from experiments.reports.joining import join
 from experiments.reports.selecting import Selection, select
-from experiments.solving.saving import write_file
 from tests.reports.records import judged, proved, store
 
 
