@@ -232,7 +232,7 @@ def report(
 
 @typed(old=PATH, new=PATH)
 def compare(old: _Path, new: _Path) -> "Comparison":
-    """What `cpdp compare` finds between two result folders: its `regressions` and `notes`."""
+    """What `cpdp compare` finds: `passed`, and its `regressions`, `doubts` and `notes`."""
     from experiments.reports.gate.regression import compare_folders
 
     return compare_folders(old, new)
