@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from dp_baseline.ordering import reference
 from experiments import api
 from experiments.solving.certifying import certifying_solvers, is_certificate, save_certificate
 
@@ -134,7 +135,7 @@ def solve_with(cpdp, monkeypatch, solver):
 def test_the_answer_is_printed_though_writing_fails(cpdp, monkeypatch):
     def solver(instance, budget):
         Path("proof").write_text("mine")
-        return api.solve(instance)
+        return reference.solve(instance, budget)
 
     status, out, err = solve_with(cpdp, monkeypatch, solver)
     assert (status, out, Path("proof").read_text()) == (2, "3\n", "mine")

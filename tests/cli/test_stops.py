@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from experiments.cli import solve
 from problems.result import Result
 
 TABLE = """,white,"red, dark",sky blue,black
@@ -43,7 +42,9 @@ def test_json_holds_exact_numbers(cpdp):
 def test_the_stops_are_printed_at_a_limit_too(cpdp, monkeypatch):
     solution = {"order": [1, 2, 3, 4], "names": STOPS.splitlines()}
     stopped = Result("feasible", "time", 2050, 1025, solution)
-    monkeypatch.setattr(solve, "load_for_one_run", lambda *_: lambda *_: stopped)
+    monkeypatch.setattr(
+        "experiments.solving.registry.load_for_one_run", lambda *_: lambda *_: stopped
+    )
     status, out, _ = cpdp("solve", *FILE, "--order")
     assert (status, out) == (3, f"not proved: best 20.50, bound 10.25, gap 50.00%\n{STOPS}")
     assert cpdp("check", *FILE, "-", stdin=out).status == 0
