@@ -22,7 +22,7 @@ RIGHT = {
     "problem": "lights",
     "instance": BOARD,
     "solution": {"presses": []},
-    "path": "nothing",
+    **dict.fromkeys(["path", "old", "new", "folders"], "nothing"),
     "costs": [[0, 1], [1, 0]],
     "model": cp_model.CpModel(),
     "budget": api.Budget(),
@@ -39,6 +39,11 @@ WRONG = [
 ]
 
 
+def call(function, arguments):
+    starred = inspect.getfullargspec(inspect.unwrap(function)).varargs
+    function(*([arguments.pop(starred)] if starred else []), **arguments)
+
+
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda f: f"{f.__module__}.{f.__name__}")
 def test_a_wrong_type_is_an_input_error(function, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -50,7 +55,7 @@ def test_a_wrong_type_is_an_input_error(function, tmp_path, monkeypatch):
         for value, takers in [*WRONG, (None, "" if name in required else name)]:
             if name not in takers.split():
                 with pytest.raises(api.InputError) as refusal:
-                    function(**required | {name: value})
+                    call(function, required | {name: value})
                 assert name in str(refusal.value), (name, value)
 
 
