@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from problems.errors import InputError
-from problems.result import Result, Solution, Status, Stopped, TracePoint
+from problems.result import Result, Sense, Solution, Status, Stopped, TracePoint, sign
 from problems.tally import Tally
 
 DEFAULT_MEMORY_MB = 4096
@@ -29,6 +29,7 @@ class Progress:
 
     def __init__(self, listener: Listener | None = None, certifying: bool = False) -> None:
         self.listener, self.certifying = listener, certifying
+        self.sense: Sense | None = None  # the problem's, set before a run. None minimises
         self.evidence: Evidence | None = None  # for the bound
         self.refutation: Iterable[str] | None = None  # a search's proof that there is no solution
         self.objective: int | None = None
@@ -57,23 +58,25 @@ class Progress:
     @property
     def closed(self) -> bool:
         """Whether the bound has met the incumbent."""
-        return (
-            self.objective is not None and self.bound is not None and self.bound >= self.objective
-        )
+        objective, bound = self.objective, self.bound
+        return objective is not None and bound is not None and not self._better(bound, objective)
+
+    def _better(self, value: int, other: int) -> bool:
+        return sign(self.sense) * int(value) < sign(self.sense) * int(other)
 
     def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
         """Keep this solution, found by the part `by`, if it is the best so far."""
         with self._lock:
-            if self.objective is None or objective < self.objective:
+            if self.objective is None or self._better(objective, self.objective):
                 self.solution, self.objective, self.found_by = solution, int(objective), by
                 self._record(solution)
 
     def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
-        """Note that no solution costs less than `bound`. Repeating a bound earns `by` no credit."""
+        """Note that no solution is better than `bound`. Repeating a bound earns `by` no credit."""
         if self.certifying and evidence is None:
             return
         with self._lock:
-            if self.bound is None or bound > self.bound:
+            if self.bound is None or self._better(self.bound, bound):
                 self.evidence = evidence if self.certifying else None
                 self.bound, self.proved_by = int(bound), by
                 self._record(None)
@@ -140,4 +143,5 @@ class Budget:
             progress.solution,
             reason,
             details=details,
+            sense=progress.sense or "min",
         )

@@ -1,4 +1,4 @@
-"""The two ways in which something a user hands us can be wrong."""
+"""The ways in which something a user hands us can be wrong."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -29,6 +29,13 @@ class InputError(ValueError):
     def within(self, source: str) -> "InputError":
         """The same error, placed in `source` unless it already names a file."""
         return InputError(self.cause, self.line, self.column, self.source or source)
+
+
+class ProblemError(InputError):
+    """A fault in the code of a user's own problem, placed at its file and line."""
+
+    def within(self, source: str) -> "InputError":
+        return ProblemError(f"{self.cause} (on {source})", self.line, self.column, self.source)
 
 
 class CheckError(ValueError):

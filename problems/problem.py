@@ -1,14 +1,18 @@
 """The one interface through which the harness, crosscheck and the commands see a problem."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from problems.errors import InputError, unknown_name
-from problems.result import Result, Solution
+from problems.guarding import GUARDED_PARTS, guarded
+from problems.importing import find_object
+from problems.recipes import following_recipes
+from problems.result import Result, Sense, Solution
 from problems.solutions import Claim, Line
 
 PROBLEM_NAMES = ("panels", "ordering", "tsptw", "lights", "escape")
@@ -51,6 +55,7 @@ class Problem(Generic[Instance]):
     parse: Callable[..., Instance]  # (text, **read options), or InputError; "\n" ends the lines
     check: Callable[[Instance, Solution], int]  # the objective, or CheckError
     _: KW_ONLY
+    sense: Sense = "min"
 
     # Instances
     instance_types: tuple[type, ...] = ()  # by which the API knows an instance's problem
@@ -85,6 +90,22 @@ class Problem(Generic[Instance]):
     cases: str = ""  # the module with the functions of `problems.cases.Cases`, loaded on use
     judge_arguments: tuple[str, ...] = ()  # the file's JSON keys, if the judge calls a function
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w +-]*", self.name)):
+            raise InputError(f"a problem's name is words of letters and digits, not {self.name!r}")
+        if self.sense not in ("min", "max"):
+            raise InputError(f'sense must be "min" or "max", not {self.sense!r}')
+        for part in GUARDED_PARTS:
+            if getattr(self, part) is None and part not in ("parse", "check"):
+                object.__setattr__(self, part, getattr(Problem, part))
+            if not callable(given := getattr(self, part)):
+                raise InputError(f"{part} must be a function, not a {type(given).__name__}")
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is a user's."""
+        return self.name not in PROBLEM_NAMES
+
     def has(self, part: str) -> bool:
         return getattr(self, part) not in (_absent, "", None)
 
@@ -109,9 +130,45 @@ class Problem(Generic[Instance]):
         return [file for file in files if file.name.lower().endswith(endings) and file.is_file()]
 
 
+_OWN: dict[str, Problem[Any]] = {}  # users' problems, guarded, by name
+
+
+def open_problem(given: str | Problem[Any], folders: Sequence[str] = ()) -> str:
+    """The name by which `get_problem` knows a problem, a name or a user's `module:NAME`.
+
+    The module is sought in `folders`, or else in the current folder.
+    """
+    problem: object = given
+    if isinstance(given, str):
+        if ":" not in given:
+            return get_problem(given).name
+        problem = find_object(given, folders or [str(Path.cwd())])
+    if not isinstance(problem, Problem):
+        what = given if isinstance(given, str) else "the problem"
+        raise InputError(f"{what} must be a Problem or its name, not a {type(problem).__name__}")
+    if problem.is_own:
+        parts = {
+            part: guarded(problem.name, part, getattr(problem, part))
+            for part in GUARDED_PARTS
+            if problem.has(part)
+        }
+        if "generate" in parts:
+            parts["parse"] = following_recipes(parts["parse"], parts["generate"])
+        _OWN[problem.name] = replace(problem, **parts)  # type: ignore[arg-type]
+    elif problem is not get_problem(problem.name):
+        raise InputError(f"{problem.name} is a built-in problem; give yours another name")
+    return problem.name
+
+
+def is_opened(name: str) -> bool:
+    return name in _OWN
+
+
 def get_problem(name: str) -> Problem[Any]:
-    """The problem of this name, imported on first use."""
+    """The problem of this name, imported on first use. A user's must have been opened."""
     if name not in PROBLEM_NAMES:
+        if name in _OWN:
+            return _OWN[name]
         raise unknown_name("problem", name, PROBLEM_NAMES)
     problem: Problem[Any] = import_module(f"problems.{name}").PROBLEM
     return problem
@@ -124,4 +181,10 @@ def all_problems() -> list[Problem[Any]]:
 def module_exists(name: str) -> bool:
     """For the parts that higher layers file under a problem's name. The module is not loaded."""
     package = name.rpartition(".")[0]
-    return (not package or module_exists(package)) and find_spec(name) is not None
+    if package and not (module_exists(package) and _is_package(package)):
+        return False
+    return find_spec(name) is not None
+
+
+def _is_package(name: str) -> bool:
+    return getattr(find_spec(name), "submodule_search_locations", None) is not None

@@ -22,7 +22,8 @@ def parse_instance(problem: str, data: bytes | str, source: str = "input", **opt
         try:
             return definition.parse(text if definition.parses_bytes else text.decode(), **options)
         except InputError as error:
-            if error.source is None:  # else the fault lies in the file of an option
+            # With a source, the fault lies in the file of an option.
+            if error.source is None and not definition.is_own:
                 refuse_other_problem(text, problem)
             raise
     except InputError as error:

@@ -1,15 +1,36 @@
 """What a solver claims."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 Stopped: TypeAlias = Literal["finished", "time", "memory", "interrupted", "unsupported", "crashed"]
+Sense: TypeAlias = Literal["min", "max"]
 # "unchecked": the claim has no solution or certificate, so only other solvers can contradict it.
 Verdict: TypeAlias = Literal["valid", "invalid", "unchecked"]
 
 # The documented JSON shape, 1-based. A long list of numbers may be a NumPy array.
 Solution: TypeAlias = dict[str, Any]
+
+_SENSE: ContextVar[Sense] = ContextVar("sense", default="min")
+
+
+def sign(sense: Sense | None) -> int:
+    """The factor that makes the better of two objectives the smaller."""
+    return -1 if sense == "max" else 1
+
+
+@contextmanager
+def results_in(sense: Sense | None) -> Iterator[None]:
+    """Give this sense to each `Result` made meanwhile, so that no solver has to state it."""
+    token = _SENSE.set(sense or "min")
+    try:
+        yield
+    finally:
+        _SENSE.reset(token)
 
 
 class TracePoint(NamedTuple):
@@ -39,6 +60,7 @@ class Result:
     solver: str = ""
     seconds: float = 0.0
     build_seconds: float = 0.0  # the part of `seconds` spent on reduction and model building
+    sense: Sense = field(default_factory=_SENSE.get)  # with "max", the bound is an upper one
 
     def __post_init__(self) -> None:
         if self.status not in get_args(Status) or self.stopped not in get_args(Stopped):
@@ -49,7 +71,11 @@ class Result:
             raise ValueError("a solution needs its objective")
         if self.status == "optimal" and self.bound != self.objective:
             raise ValueError(f"optimal at {self.objective}, but the bound is {self.bound}")
-        if self.bound is not None and self.objective is not None and self.bound > self.objective:
+        if self.bound is None or self.objective is None:
+            return
+        if self.sense == "max" and self.bound < self.objective:
+            raise ValueError(f"the bound {self.bound} is below the objective {self.objective}")
+        if self.sense != "max" and self.bound > self.objective:
             raise ValueError(f"the bound {self.bound} exceeds the objective {self.objective}")
 
     @property
@@ -64,7 +90,7 @@ class Result:
 def optimal(
     objective: int, solution: Solution | None, *, by: str | None = None, **details: Any
 ) -> Result:
-    """A proved minimum. `by` names the part that both found and proved it."""
+    """A proved optimum. `by` names the part that both found and proved it."""
     value = int(objective)
     if by:
         details = {"closed_by": by, "found_by": by, **details}

@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -15,6 +16,7 @@ from experiments.solving.salvage import cause, salvage
 from experiments.solving.timed import timed_solve, verify
 from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
 from problems.errors import CheckError, InputError
+from problems.problem import get_problem
 from problems.result import Result
 
 MAX_THREADS = 1024
@@ -68,6 +70,22 @@ def require_whole(what: str, value: object, least: int, most: int) -> None:
         raise InputError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
 
 
+def prepared(problem: str, instance: Any, budget: Budget) -> Any:
+    """Tell the budget the problem's sense, and return the instance for the solver.
+
+    A user's instance may be mutable, so the solver gets a copy and cannot spoil the check.
+    """
+    rules = get_problem(problem)
+    budget.progress.sense = rules.sense
+    if not rules.is_own:
+        return instance
+    with budget.progress.paused():
+        try:
+            return deepcopy(instance)
+        except TypeError as error:
+            raise InputError(f"an instance of {problem} must allow copies: {error}") from None
+
+
 def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> Result:
     """The solver's result. A crash or Ctrl-C gives the best found until then."""
     with _ctrl_c_asks_to_stop(budget.progress):
@@ -77,7 +95,7 @@ def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> R
 
 def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:
     """As `guarded_solve`, but a wrong solution or certificate is a CheckError."""
-    result = guarded_solve(solver, name, instance, budget)
+    result = guarded_solve(solver, name, prepared(problem, instance, budget), budget)
     verdict, broken_rule = verify(problem, instance, result)
     if verdict == "invalid":
         raise CheckError(f"the result of {name} fails its check: {broken_rule}")
@@ -93,7 +111,7 @@ def _surviving(solver: Solver) -> Solver:
             progress.interrupted = True  # for any threads that the solver left running
             best = progress.objective, progress.solution, progress.bound, progress.found_by
             stopped, reason = cause(error)
-            return salvage(stopped, reason, *best)
+            return salvage(stopped, reason, *best, progress.sense)
 
     return solve
 

@@ -1,6 +1,6 @@
 """What is left of a run that broke off, in the caller's process or in a worker."""
 
-from problems.result import Result, Solution, Status, Stopped
+from problems.result import Result, Sense, Solution, Status, Stopped, sign
 
 _LONGEST_REASON = 500
 
@@ -12,16 +12,18 @@ def salvage(
     solution: Solution | None,
     bound: int | None,
     found_by: str | None = None,
+    sense: Sense | None = None,
 ) -> Result:
     """The incumbent. The bound is kept only if it proves nothing."""
-    if objective is not None and bound is not None and bound >= objective:
-        if bound > objective:
-            reason += "; it had claimed a bound above its own solution"
+    if objective is not None and bound is not None and sign(sense) * (bound - objective) >= 0:
+        if bound != objective:
+            side = "below" if sense == "max" else "above"
+            reason += f"; it had claimed a bound {side} its own solution"
         bound = None
     status: Status = "unknown" if objective is None else "feasible"
     details = {} if objective is None else {"found_by": found_by}
     reason = reason.removeprefix("; ")
-    return Result(status, stopped, objective, bound, solution, reason, details=details)
+    return Result(status, stopped, objective, bound, solution, reason, details=details, sense=sense or "min")
 
 
 def cause(error: BaseException) -> tuple[Stopped, str]:

@@ -8,15 +8,16 @@ from importlib import import_module
 from os import PathLike, fspath
 from typing import Any, NamedTuple
 
+from experiments.solving.timed import worth
 from problems.errors import CheckError, InputError
 from problems.problem import get_problem, module_exists
-from problems.result import Result
+from problems.result import Result, sign
 from problems.solutions import named_entries, plain_lines
 from problems.text import decode, parse_json, read_bytes
 from problems.units import WRITTEN, Amount, amount, as_given, parse_amount, stated
 
 # As `cpdp solve` prints it.
-_UNPROVED = re.compile(rf"\Anot proved: best ({WRITTEN})\b(?:, bound ({WRITTEN})\b)?.*")
+_UNPROVED = re.compile(rf"\Anot proved: best (-?{WRITTEN})\b(?:, bound (-?{WRITTEN})\b)?.*")
 _TOUR = re.compile(r"(.*?TOUR_SECTION[ :]*)(.*?)(?:\s-1\b|EOF|\Z)", re.DOTALL)
 _OBJECTIVE_WORDS = ("objective", "cost", "length", "distance", "value", "optimum", "answer")
 # In a tour's header: "Length = 7" as LKH writes it, and "Optimal tour for x (7)" as TSPLIB does.
@@ -78,11 +79,13 @@ def check_submission(problem: str, instance: Any, submission: Submission) -> Amo
     cost: Amount = amount(rules.check(instance, submission.solution), rules.decimals(instance))
     for claimed in submission.objectives:
         if stated(claimed) != cost:
-            cause = f"the solution costs {cost}, not the claimed {as_given(claimed)}"
+            cause = f"the solution {worth(rules.sense)} {cost}, not the claimed {as_given(claimed)}"
             raise MisstatedObjectiveError(cause)
-    bound = math.inf if submission.bound == math.inf else stated(submission.bound)
-    if bound is not None and bound > cost:
-        raise CheckError(f"the solution costs {cost}, less than the claimed lower bound {bound}")
+    endless = sign(rules.sense) * math.inf
+    bound = endless if submission.bound == endless else stated(submission.bound)
+    if bound is not None and (bound < cost if rules.sense == "max" else bound > cost):
+        side = "more than the claimed upper" if endless < 0 else "less than the claimed lower"
+        raise CheckError(f"the solution {worth(rules.sense)} {cost}, {side} bound {bound}")
     if submission.status == "infeasible":
         raise CheckError("the status is infeasible, yet the solution is valid")
     return cost
@@ -94,6 +97,8 @@ def from_object(problem: str, fields: dict[str, Any]) -> Submission:
         raise InputError(f"this is a result for {fields['problem']!r:.40}, not for {problem}")
     claims: dict[str, Any] = {key: fields.get(key) for key in ("bound", "status")}
     claims["objectives"] = (*_objectives(fields), *_objectives(fields.get("solution")))
+    if get_problem(problem).is_own:  # in whose solutions "value" or "length" may mean anything
+        claims["objectives"] = () if fields.get("objective") is None else (fields["objective"],)
     if "solution" in fields or "certificate" in fields:
         return Submission(fields.get("solution"), fields.get("certificate"), **claims)
     if get_problem(problem).is_certificate(fields):

@@ -7,7 +7,7 @@ from experiments.solving.registry import Solver
 from problems.budget import Budget
 from problems.errors import CheckError
 from problems.problem import get_problem
-from problems.result import Result, TracePoint, Verdict
+from problems.result import Result, Sense, TracePoint, Verdict, results_in
 from problems.tally import Reading
 from problems.units import amount
 
@@ -20,7 +20,8 @@ def timed_solve(
     A solver is `counted` if it cannot reach CP-SAT except through the adapter. Of any other,
     only calls that did go through it are known.
     """
-    result = solver(instance, budget)
+    with results_in(budget.progress.sense):
+        result = solver(instance, budget)
     seconds = budget.progress.elapsed()
     trace = list(budget.progress.trace)
     last = trace[-1][1:] if trace else (None, None)
@@ -58,7 +59,7 @@ def verify(problem: str, instance: Any, result: Result) -> tuple[Verdict, str]:
             if cost != result.objective:
                 decimals = rules.decimals(instance)
                 true, claimed = amount(cost, decimals), amount(result.objective, decimals)
-                return "invalid", f"the solution costs {true}, not the claimed {claimed}"
+                return "invalid", f"the solution {worth(rules.sense)} {true}, not the claimed {claimed}"
         elif result.certificate is not None and rules.check_certificate:
             rules.check_certificate(instance, result.certificate)
         else:
@@ -66,3 +67,8 @@ def verify(problem: str, instance: Any, result: Result) -> tuple[Verdict, str]:
     except CheckError as error:
         return "invalid", str(error)
     return "valid", ""
+
+
+def worth(sense: Sense) -> str:
+    """The verb between a solution and its objective."""
+    return "is worth" if sense == "max" else "costs"

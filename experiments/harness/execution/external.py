@@ -144,12 +144,13 @@ def _collect(
 def parse_answer(problem: str, stdout: str, decimals: int = 0) -> int | None:
     """The judge's one-line answer: in whole units, or None for "no solution". Else ValueError."""
     answer = stdout.strip()
-    no_solution = get_problem(problem).no_solution
+    rules = get_problem(problem)
+    no_solution, least = rules.no_solution, "" if rules.is_own else " from 0 up"
     if answer == no_solution:
         return None
-    if re.fullmatch(WRITTEN, answer) and (decimals or "." not in answer):
+    if re.fullmatch("-?" * rules.is_own + WRITTEN, answer) and (decimals or "." not in answer):
         with suppress(ValueError):
             return whole_units(parse_amount(answer), decimals)
     printed = repr(answer[:60]) if answer else "nothing"
     kind = f"a number of up to {decimals} decimal places" if decimals else "a whole number"
-    raise ValueError(f"printed {printed}, not {kind} from 0 up or {no_solution}")
+    raise ValueError(f"printed {printed}, not {kind}{least} or {no_solution}")

@@ -18,7 +18,7 @@ import numpy as np
 from experiments.solving.salvage import salvage
 from experiments.solving.timed import attributed
 from problems.budget import Progress
-from problems.result import Result, Solution, Stopped, TracePoint
+from problems.result import Result, Sense, Solution, Stopped, TracePoint, sign
 from problems.tally import Reading
 
 
@@ -61,16 +61,17 @@ class Journal:
         result: Result = next(_read(self._result))
         return result
 
-    def salvage(self, stopped: Stopped, reason: str, seconds: float) -> Result:
+    def salvage(self, stopped: Stopped, reason: str, seconds: float, sense: Sense = "min") -> Result:
         """The claim that is left of a run which did not end by itself."""
         entries = list(_read(self._trace))
         incumbents = [entry for slot in self._slots for entry in _read(slot)]
-        objective, solution, found_by = min(incumbents, key=lambda e: e[0], default=(None,) * 3)
+        best = min(incumbents, key=lambda entry: sign(sense) * entry[0], default=(None,) * 3)
+        objective, solution, found_by = best
         bound, build_seconds = entries[-1][2:] if entries else (None, 0.0)
         readings = list(_read(self._cpsat))
         cpsat = readings[-1][1].after(seconds - readings[-1][0]) if readings else None
         return replace(
-            attributed(salvage(stopped, reason, objective, solution, bound, found_by), cpsat),
+            attributed(salvage(stopped, reason, objective, solution, bound, found_by, sense), cpsat),
             trace=tuple(TracePoint(*e[:3]) for e in entries if e[1:3] != (None, None)),
             seconds=seconds,
             build_seconds=build_seconds,

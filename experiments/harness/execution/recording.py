@@ -23,8 +23,10 @@ from experiments.harness.suite.cases import Case
 from experiments.harness.suite.plan import Run
 from experiments.solving.timed import verify
 from experiments.solving.verifying import claim_of
+from problems.errors import InputError
+from problems.problem import get_problem, open_problem
 from problems.reading import parse_own_copy
-from problems.result import Result, Solution, TracePoint, Verdict, plain
+from problems.result import Result, Sense, Solution, TracePoint, Verdict, plain
 from problems.units import in_amounts
 
 _INLINE_BYTES = 4096
@@ -42,10 +44,12 @@ class Finished(NamedTuple):
 def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
     """Run on the instance `text`. The solver gets a copy, so it can spoil no check or later run."""
     case, solver = run.case, run.solver
+    sense = _sense(run)
     with _copy(case, text, scratch) as file:
         limits = run.time_limit, run.memory_limit_mb
         proof = file.with_name(f"{run.id}.proof.gz") if run.certifies else None
         task = Task(case.problem, solver, file, case.read, run.seed, *limits, proof, case.decimals)
+        task = task._replace(sense=sense)
         with pool.worker(run) as worker:
             outcome = worker.run(task)
         finding, verify_seconds, certificate = _certified(run, task, text, outcome, pool)
@@ -60,6 +64,7 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
         instance_digest=case.digest,
         group=case.series,
         features=case.features,
+        sense=sense,
         sweep=case.sweep,
         known_lower=case.known_lower,
         known_upper=case.known_upper,
@@ -110,6 +115,20 @@ def perform(run: Run, text: bytes, scratch: Path, pool: Pool) -> Finished:
     return Finished(record, attachment, certificate)
 
 
+def _sense(run: Run) -> Sense:
+    """The problem's sense. On a cluster, a user's problem is first imported here."""
+    program = run.solver.program
+    if program.problem:
+        try:
+            open_problem(program.problem, program.folders)
+        except InputError as error:
+            raise InputError(
+                f"the problem {program.problem} does not load on {host_name()}: {error}. Every "
+                "machine needs its module, in the same folder or installed"
+            ) from None
+    return get_problem(run.case.problem).sense
+
+
 def thinned(trace: Sequence[TracePoint]) -> Sequence[TracePoint]:
     """Of a long trace: the first point and solution, and the last point in each 2% step of time."""
     if len(trace) <= _TRACE_POINTS:
@@ -153,7 +172,11 @@ def _certified(
 def _check(case: Case, text: bytes, result: Result) -> tuple[Verdict, str]:
     if result.solution is None and result.certificate is None:
         return "unchecked", ""
-    return verify(case.problem, parse_own_copy(case.problem, text, case.file, **case.read), result)
+    instance = parse_own_copy(case.problem, text, case.file, **case.read)
+    try:
+        return verify(case.problem, instance, result)
+    except InputError as error:
+        raise error.within(f"the instance {case.name}") from None
 
 
 def _plain(solution: Any) -> Solution | None:

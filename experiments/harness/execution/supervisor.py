@@ -126,7 +126,11 @@ class Worker:
         answered, sample = False, Sample()
         unwritten = BROKE_OFF if task.certificate else None
         try:
-            meter.start(self._ask(task)[1])
+            kind, answer = self._ask(task)
+            if kind == "refused":
+                self._stop()
+                raise InputError(answer)
+            meter.start(answer)
             meter.finish(self._receive(meter.poll)[1])
             if task.certificate:
                 self._receive()
@@ -145,11 +149,11 @@ class Worker:
             seconds = meter.elapsed()
             self._stop()
             if not answered:
-                result = self._journal.salvage(lost.stopped, lost.reason, seconds)
+                result = self._journal.salvage(lost.stopped, lost.reason, seconds, task.sense)
                 return self._outcome(task, result, meter, unwritten)
             result, unwritten = self._journal.result(), Finding("not written", lost.reason)
         if meter.peak_mb > task.memory_limit_mb:  # between two polls
-            result = self._journal.salvage("memory", meter.over_memory, result.seconds)
+            result = self._journal.salvage("memory", meter.over_memory, result.seconds, task.sense)
             unwritten = BROKE_OFF if task.certificate else None
         return self._outcome(task, result, meter, unwritten)._replace(calibration=sample)
 

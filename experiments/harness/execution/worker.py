@@ -3,6 +3,7 @@
 harness             worker
 Load           ->   "ready", or "refused" with the cause
 Task           ->   "started", "ended" with the Usage, "delivered" once the journal has the result.
+                    "refused" if the instance cannot be read, which is no fault of the solver.
                     With a certificate, "answered" and "written" come before "delivered".
 Verify         ->   "examined" with the Finding and the seconds
 """
@@ -38,9 +39,9 @@ from experiments.solving.timed import timed_solve
 from problems.budget import Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import InputError
-from problems.problem import get_problem
+from problems.problem import get_problem, open_problem
 from problems.reading import parse_own_copy
-from problems.result import Result, TracePoint
+from problems.result import Result, Sense, TracePoint
 from problems.tally import Reading, Tally
 from problems.text import read_bytes
 
@@ -62,6 +63,7 @@ class Task(NamedTuple):
     memory_limit_mb: int
     certificate: Path | None = None  # the file to write
     decimals: int = 0  # the instance's, for a command, which answers in amounts
+    sense: Sense = "min"
 
 
 class Usage(NamedTuple):
@@ -103,6 +105,8 @@ def _release_memory() -> None:
 def _load(request: Load, solvers: dict[str, Solver]) -> tuple[str, Any]:
     problem, solver = request
     try:
+        if solver.program.problem:
+            open_problem(solver.program.problem, solver.program.folders)
         if problem not in solvers and solver.program.kind != "command":
             solvers[problem] = loading.load(problem, solver.program)
             gc.collect()
@@ -124,7 +128,11 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
         solver = loading.command_solver(task.problem, task.solver.program, task.file, task.decimals)
     else:
         # Read anew for each run, so that nothing cached on an instance helps a later one.
-        instance = parse_own_copy(task.problem, read_bytes(task.file), str(task.file), **task.read)
+        try:
+            instance = parse_own_copy(task.problem, read_bytes(task.file), task.file.name, **task.read)
+        except InputError as error:
+            harness.send(("refused", str(error)))
+            return False
         solver = solvers[task.problem]
     process, threads_before = os.getpid(), threading.active_count()
     base, peak_was_reset = resident_mb(), _reset_peak()
@@ -134,6 +142,7 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     settings = task.solver.threads, task.seed, task.memory_limit_mb
     options = task.solver.options, task.solver.parameters
     progress = JournalledProgress(journal, certifying=task.certificate is not None)
+    progress.sense = task.sense
     tally = Tally(progress.note_cpsat)
     # The harness limits the whole process, and a solver should stop before it is killed.
     budget = Budget(task.time_limit, *settings, *options, progress, tally, held_mb=0)
@@ -155,10 +164,10 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
             outcome = error
     broke_off = isinstance(outcome, BaseException)
     if isinstance(outcome, loading.CommandError):
-        outcome = journal.salvage("crashed", str(outcome), seconds)
+        outcome = journal.salvage("crashed", str(outcome), seconds, task.sense)
     elif isinstance(outcome, BaseException):
         traceback.print_exception(outcome)
-        outcome = journal.salvage(*cause(outcome), seconds)
+        outcome = journal.salvage(*cause(outcome), seconds, task.sense)
     journal.hand_in(outcome)
     if task.certificate is not None:
         harness.send(("answered", None))

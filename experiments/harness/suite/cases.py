@@ -21,7 +21,8 @@ from experiments.harness.suite.schema import Table, inside, typed
 from problems.errors import InputError, check_names
 from problems.notes import held_notes, note
 from problems.problem import get_problem
-from problems.reading import parse_instance
+from problems.reading import parse_instance, parse_own_copy
+from problems.recipes import recipe
 from problems.text import decode, read_bytes
 from problems.units import Amount, amount, stated, whole_units
 from problems.visible import visible
@@ -89,7 +90,7 @@ def _cases_of(group: Group, folder: Path) -> Iterator[tuple[Case, bytes]]:
             generated.add(identity)
         known = known_value(group.problem, found.instance, b"" if read else found.given)
         if case.name in expected:
-            known = _expected(case.name, expected[case.name], case.decimals)
+            known = _expected(group.problem, case.name, expected[case.name], case.decimals)
         yield replace(case, **{f"known_{key}": v for key, v in known._asdict().items()}), text
     if not names:
         raise InputError("it has no instances")
@@ -100,6 +101,8 @@ def _case(group: Group, found: _Found, read: dict[str, Any]) -> tuple[Case, byte
     problem = get_problem(group.problem)
     if problem.has("write"):
         text, read = problem.write(found.instance).encode(), {**problem.options_of(found.instance)}
+        if problem.is_own:
+            parse_own_copy(problem.name, text, f"what `write` gave for {found.name}", **read)
     else:
         text = decode(found.given)
     digest = _digest(group.problem, read, text)
@@ -108,7 +111,7 @@ def _case(group: Group, found: _Found, read: dict[str, Any]) -> tuple[Case, byte
 
     parameters = found.parameters or {}
     factors = varied(group.instances.generate or {}) if parameters else []
-    numbers = {key: v for key, v in parameters.items() if not isinstance(v, str | bool)}
+    numbers = {key: v for key, v in parameters.items() if type(v) in (int, float)}
     sweep = [key for key in factors if key in numbers]
     kinds = ",".join(spell(parameters, (key for key in factors if key not in numbers)))
     series = f"{group.name}[{kinds}]" if kinds else group.name
@@ -129,11 +132,13 @@ def _number(value: Any) -> float:
     return int(value) if float(value).is_integer() else float(value)
 
 
-def _expected(name: str, value: Any, decimals: int) -> Known:
+def _expected(problem: str, name: str, value: Any, decimals: int) -> Known:
     if value == "infeasible":
         return Known(infeasible=True, source="stated in the suite")
-    if (number := stated(value)) is None or number < 0:
-        raise InputError(f'expected {name!r} must be 0 or more, or "infeasible", not {value!r}')
+    signed = get_problem(problem).is_own
+    if (number := stated(value)) is None or (number < 0 and not signed):
+        kind = "a number" if signed else "0 or more"
+        raise InputError(f'expected {name!r} must be {kind}, or "infeasible", not {value!r}')
     try:
         optimum = amount(whole_units(number, decimals), decimals)
     except ValueError:
@@ -217,14 +222,16 @@ def _files(entry: str, folder: Path, problem: str) -> list[Path]:
 
 
 def _generated(group: Group, table: Table) -> Iterator[_Found]:
-    get_problem(group.problem).require("generate", "write")
-    generate = get_problem(group.problem).generate
+    rules = get_problem(group.problem)
+    rules.require("generate")
+    generate = rules.generate
     check_names("generate parameter", table, list(inspect.signature(generate).parameters)[1:])
     hints = get_type_hints(generate)
     for given in combinations(table):
-        parameters = {key: typed(key, value, hints[key]) for key, value in given.items()}
+        parameters = {key: typed(key, value, hints.get(key, Any)) for key, value in given.items()}
         for seed in group.instances.instance_seeds or [0]:
             factors = ",".join([*spell(given, varied(table)), f"seed={seed}"])
             with inside(factors):
                 instance = generate(seed, **parameters)
-            yield _Found(f"{group.name}[{factors}]", instance, parameters)
+                text = "" if rules.has("write") else recipe(generate, seed, parameters)
+            yield _Found(f"{group.name}[{factors}]", instance, parameters, text.encode())

@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from experiments.harness.suite.schema import (
 )
 from experiments.harness.suite.solvers import Catalogue, Configuration
 from problems.errors import InputError, check_names, unknown_name
-from problems.problem import PROBLEM_NAMES, all_problems
+from problems.problem import PROBLEM_NAMES, all_problems, get_problem, open_problem
 from problems.text import decode, read_bytes
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "suites"
@@ -75,22 +75,25 @@ def parse_suite(source: Source, default_name: str) -> Suite:
     try:
         whole, overrides = tomllib.loads(source.text), source.overrides
         top_level = checked(whole, TopLevel, Settings)
+        tables = _chosen_groups(top_level, overrides)
+        problems = _opened(tables, source.folders)
         catalogue = Catalogue(top_level.solver, source.folders)
         added = overrides.get(ADDED_SOLVERS, ())
         for name in (*_solver_names(whole), *overrides.get("solvers", ()), *added):
             catalogue.check_name(name)
         remarks: list[str] = []
         groups = []
-        for name, table in _chosen_groups(top_level, overrides).items():
+        for name, table in tables.items():
             with inside(f"group {name!r}"):
                 given = {**whole, **table, **overrides}
                 given.pop("groups", None)
                 if added:
                     del given[ADDED_SOLVERS]
                 settings = checked(given, Settings, TopLevel, Heading, Instances)
-                if solvers := _solvers(table, settings, overrides, catalogue, remarks):
+                problem = problems[table["problem"]]
+                if solvers := _solvers(problem, table, settings, overrides, catalogue, remarks):
                     instances = checked(table, Instances, Heading, Settings)
-                    groups.append(Group(name, table["problem"], instances, solvers, settings))
+                    groups.append(Group(name, problem, instances, solvers, settings))
         if "solvers" not in overrides:
             listed = {name for table in top_level.group for name in _solver_names(whole | table)}
             unlisted = (name for name in top_level.solver if name not in {*listed, *added})
@@ -129,11 +132,12 @@ def _chosen_groups(top_level: TopLevel, overrides: Table) -> dict[str, Table]:
         with inside(f"group {number}"):
             heading = checked(table, Heading, Instances, Settings)
             if not heading.problem:
-                raise InputError(f"it needs a problem: {', '.join(PROBLEM_NAMES)}")
-            check_names("problem", [heading.problem], PROBLEM_NAMES)
+                raise InputError(f"it needs a problem: {', '.join(PROBLEM_NAMES)}, or module:NAME")
+            if ":" not in heading.problem:
+                check_names("problem", [heading.problem], PROBLEM_NAMES)
             if not any(key in table for key in _SOURCES):
                 raise InputError(f"it needs instances: give one of {', '.join(_SOURCES)}")
-            if (name := table.get("name", heading.problem)) in tables:
+            if (name := table.get("name", heading.problem.partition(":")[0])) in tables:
                 raise InputError(f"another group is called {name!r}; give this one its own name")
             tables[name] = table
     chosen = overrides.get("groups", tables)
@@ -141,10 +145,22 @@ def _chosen_groups(top_level: TopLevel, overrides: Table) -> dict[str, Table]:
     return {name: table for name, table in tables.items() if name in chosen}
 
 
+def _opened(tables: dict[str, Table], folders: tuple[str, ...]) -> dict[str, str]:
+    """The name of each problem, by what the suite calls it."""
+    names: dict[str, str] = {}
+    for group, table in tables.items():
+        if (given := table["problem"]) not in names:
+            with inside(f"group {group!r}"):
+                if (name := open_problem(given, folders)) in names.values():
+                    raise InputError(f"{given} and another problem are both called {name!r}")
+            names[given] = name
+    return names
+
+
 def _solvers(
-    table: Table, settings: Settings, overrides: Table, catalogue: Catalogue, remarks: list[str]
+    problem: str, table: Table, settings: Settings, overrides: Table, catalogue: Catalogue, remarks: list[str]
 ) -> tuple[Configuration, ...]:
-    problem, forced = table["problem"], "threads" in overrides
+    rules, forced = get_problem(problem), "threads" in overrides
     solvers: list[Configuration] = []
     for solver in dict.fromkeys([*settings.solvers, *overrides.get(ADDED_SOLVERS, ())]):
         if (program := catalogue.program(solver, problem)) is None:
@@ -154,6 +170,10 @@ def _solvers(
         elif module := catalogue.missing_module(solver):
             remarks.append(f"{solver} is left out, because {module} is not installed")
         else:
+            if rules.is_own:
+                program = replace(program, problem=table["problem"])
+            if program.kind == "command" and "generate" in table:
+                rules.require("write")
             solvers += catalogue.configurations(solver, problem, program, settings.threads, forced)
     for label, count in Counter(solver.label for solver in solvers).items():
         if count > 1:

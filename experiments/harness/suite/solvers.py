@@ -12,7 +12,7 @@ from experiments.harness.suite.factors import combinations, count_combinations, 
 from experiments.harness.suite.schema import SolverTable, Table, check_plain, checked, inside
 from experiments.solving import registry
 from problems.errors import InputError, check_names, unknown_name
-from problems.problem import PROBLEM_NAMES
+from problems.problem import PROBLEM_NAMES, is_opened
 
 PLACEHOLDERS = ("instance", "time_limit", "threads", "seed")
 MOST_CONFIGURATIONS = 1000  # of one solver: each is loaded and checked before anything runs
@@ -27,6 +27,7 @@ class Program:
     kind: Literal["built-in", "function", "command"]
     words: tuple[str, ...]  # the name, the `module:function`, or the command line
     folders: tuple[str, ...] = ()  # searched for the module; a command runs in the first
+    problem: str = ""  # the `module:NAME` of a user's problem, which is sought there too
 
 
 @dataclass(frozen=True)
@@ -149,5 +150,5 @@ def _check_placeholders(word: str) -> None:
 def _for_each_problem(target: Any) -> list[Any]:
     if not isinstance(target, dict):
         return [target]
-    check_names("problem", target, PROBLEM_NAMES)
+    check_names("problem", (key for key in target if not is_opened(key)), PROBLEM_NAMES)
     return list(target.values())

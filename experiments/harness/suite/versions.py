@@ -41,6 +41,8 @@ def solver_version(problem: str, program: Program) -> str:
         parts = _source_parts([module], program.folders)
     else:
         parts = _source_parts([module_name(problem, program.words[0])], ())
+    if program.problem:
+        parts |= _source_parts([program.problem.partition(":")[0]], program.folders)
     return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()[:16]
 
 

@@ -1,0 +1,96 @@
+"""A user's own CP-SAT model, run under a budget."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ortools.sat.python import cp_model, cp_model_helper
+
+from cp_models import adapter
+from problems.budget import Budget, Evidence, Progress
+from problems.errors import InputError
+from problems.relay import Relay
+from problems.result import Result, Sense, Solution, infeasible, sign
+
+_VERBS = {"min": "minimises", "max": "maximises"}
+
+
+class _Minimising(Relay):
+    """The adapter minimises, so a maximum reaches it negated."""
+
+    def __init__(self, outer: Progress) -> None:
+        super().__init__(outer)
+        self._sign = sign(outer.sense)
+
+    @property
+    def closed(self) -> bool:
+        return self.outer.closed
+
+    def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
+        self.outer.offer(self._sign * objective, solution, by)
+
+    def prove(self, bound: int, by: str | None = None, evidence: Evidence | None = None) -> None:
+        self.outer.prove(self._sign * bound, by, evidence)
+
+
+def solve_model(
+    model: cp_model.CpModel, budget: Budget, decode: Callable[[Callable[[Any], int]], Solution]
+) -> Result:
+    """The result, in the model's own terms. A model without an objective has the objective 0."""
+    _require_arguments(model, budget, decode)
+    weights, offset = [], 0
+    if model.has_objective():
+        _require_objective(model, budget.progress)
+        goal = model.proto.objective
+        weights, offset = list(zip(goal.vars, goal.coeffs, strict=True)), int(goal.offset)
+    failures: list[Exception] = []
+
+    def decoded(values: list[int]) -> tuple[int, Solution]:
+        response = cp_model_helper.CpSolverResponse()
+        response.solution.extend(values)
+        cost = offset + sum(w * (values[i] if i >= 0 else -values[~i]) for i, w in weights)
+        try:
+            solution = decode(lambda term: cp_model_helper.ResponseHelper.value(response, term))
+            if not isinstance(solution, dict):
+                raise TypeError(f"decode must return the solution as a dict, not {solution!r:.60}")
+        except Exception as error:  # on one of CP-SAT's threads, it would end the process
+            failures.append(error)
+            return cost, {}
+        return cost, solution
+
+    class UntilFailure(_Minimising):
+        def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
+            if not failures:
+                super().offer(objective, solution, by)
+
+    inner = replace(budget, progress=UntilFailure(budget.progress))
+    ending = adapter.solve_model(model, inner, decoded, abandon=lambda: bool(failures))
+    if failures:
+        raise failures[0]
+    if ending != "infeasible":
+        return adapter.outcome(ending, budget)
+    if budget.progress.objective is not None:
+        raise InputError("the model has no solution, yet the solver had offered one")
+    return infeasible("CP-SAT proved that the model has no solution", by="cpsat")
+
+
+def _require_arguments(model: object, budget: object, decode: object) -> None:
+    if not isinstance(model, cp_model.CpModel):
+        raise InputError(f"model must be a CpModel, not a {type(model).__name__}")
+    if not isinstance(budget, Budget):
+        raise InputError(f"budget must be a Budget, not a {type(budget).__name__}")
+    if not callable(decode):
+        raise InputError(f"decode must be a function, not a {type(decode).__name__}")
+
+
+def _require_objective(model: cp_model.CpModel, progress: Progress) -> None:
+    proto = model.proto
+    if proto.has_floating_point_objective() or not proto.objective.offset.is_integer():
+        raise InputError("the model's objective must have whole coefficients and a whole constant")
+    sense: Sense = "max" if proto.objective.scaling_factor < 0 else "min"
+    progress.sense = progress.sense or sense
+    if progress.sense != sense:
+        raise InputError(
+            f"the model {_VERBS[sense]}, but the problem's sense is {progress.sense!r}; "
+            f'call model.{progress.sense}imize, or give the Problem sense="{sense}"'
+        )

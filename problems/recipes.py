@@ -1,0 +1,41 @@
+"""The text of a generated instance whose problem has no writer: the generator's arguments."""
+
+import json
+import pickle
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from problems.errors import InputError
+from problems.guarding import fault
+
+_HEADING = "cpdp generated instance: "
+
+
+def recipe(generate: Callable[..., Any], seed: int, parameters: dict[str, Any]) -> str:
+    """The text, if the generator gives the same instance twice."""
+    first, second = (generate(seed, **parameters) for _ in range(2))
+    try:
+        same = pickle.dumps(first) == pickle.dumps(second)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        same = first == second
+    if not same:
+        raise fault(generate, f"`generate` gives different instances for the one seed {seed}")
+    return f"{_HEADING}{json.dumps({'seed': seed, 'parameters': parameters})}\n"
+
+
+def following_recipes(parse: Callable[..., Any], generate: Callable[..., Any]) -> Any:
+    """A `parse` that also reads recipes."""
+
+    @wraps(parse)
+    def read(text: Any, **options: Any) -> Any:
+        if not (isinstance(text, str) and text.startswith(_HEADING)):
+            return parse(text, **options)
+        try:
+            given = json.loads(text.removeprefix(_HEADING))
+            seed, parameters = given["seed"], dict(given["parameters"])
+        except (ValueError, KeyError, TypeError):
+            raise InputError("the generator's seed and parameters are damaged", 1) from None
+        return generate(seed, **parameters)
+
+    return read
