@@ -7,7 +7,8 @@ from importlib import import_module
 from itertools import count
 from typing import Any, Protocol, TypeVar, cast
 
-from problems.problem import get_problem
+from problems.problem import Problem, get_problem
+from problems.recipes import generated
 from problems.result import Solution
 
 Item = TypeVar("Item")
@@ -41,8 +42,36 @@ class Cases(Protocol):
         """What shrinking minimises. It must fall at each step, so shrinking ends."""
 
 
+class Generated:
+    """The cases of a problem that has only a generator: its defaults, with random seeds."""
+
+    def __init__(self, rules: Problem[Any]) -> None:
+        self._rules = rules
+
+    def corners(self, beyond: bool) -> Iterator[Any]:
+        return iter(())
+
+    def draw(self, rng: random.Random, scale: float, beyond: bool) -> Any:
+        generate, seed = self._rules.generate, rng.randrange(2**31)
+        return generate(seed) if self._rules.has("write") else generated(generate, seed)
+
+    def vary(self, rng: random.Random, instance: Any) -> Any:
+        return instance
+
+    def within_judge(self, instance: Any, objective: int | None) -> bool:
+        return True
+
+    def simpler(self, instance: Any, solution: Solution | None) -> Iterator[Any]:
+        return iter(())
+
+    def complexity(self, instance: Any, objective: int | None) -> tuple[int, ...]:
+        return ()
+
+
 def cases_of(problem: str) -> Cases:
     rules = get_problem(problem)
+    if rules.has("generate") and not rules.has("cases"):
+        return Generated(rules)
     rules.require("cases", "write")
     return cast(Cases, import_module(rules.cases))
 

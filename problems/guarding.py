@@ -13,7 +13,9 @@ from problems.errors import CheckError, InputError, ProblemError
 _LONGEST_CAUSE = 300  # characters of an exception's text
 
 
-def fault(function: Callable[..., Any], cause: str, error: BaseException | None = None) -> Exception:
+def fault(
+    function: Callable[..., Any], cause: str, error: BaseException | None = None
+) -> Exception:
     """The error at the last line of the function's file that ran, or else at its first line."""
     code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
     file, line = (code.co_filename, code.co_firstlineno) if code else (None, None)

@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from problems.errors import InputError, unknown_name
 from problems.guarding import GUARDED_PARTS, guarded
 from problems.importing import find_object
-from problems.recipes import following_recipes
+from problems.recipes import following_recipes, recipe_of
 from problems.result import Result, Sense, Solution
 from problems.solutions import Claim, Line
 
@@ -114,6 +114,10 @@ class Problem(Generic[Instance]):
         for part in parts:
             if not self.has(part):
                 raise InputError(f"{self.name} has no {_PARTS[part]}")
+
+    def text_of(self, instance: Instance) -> str:
+        """What `parse` reads back: the writer's text, or else a recent instance's recipe."""
+        return self.write(instance) if self.has("write") else recipe_of(instance)
 
     def suffix_for(self, text: bytes) -> str:
         """The customary ending of a file that holds this instance text."""

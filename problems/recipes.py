@@ -10,6 +10,22 @@ from problems.errors import InputError
 from problems.guarding import fault
 
 _HEADING = "cpdp generated instance: "
+# By the instance's id, which stays its own while the entry holds the instance.
+_RECENT: dict[int, tuple[Any, str]] = {}
+_MOST_RECENT = 16  # a crosscheck looks at one instance at a time
+
+
+def generated(generate: Callable[..., Any], seed: int) -> Any:
+    """The instance for this seed and the default parameters, for which `recipe_of` works."""
+    instance = generate(seed)
+    _RECENT[id(instance)] = instance, recipe(generate, seed, {})
+    if len(_RECENT) > _MOST_RECENT:
+        del _RECENT[next(iter(_RECENT))]
+    return instance
+
+
+def recipe_of(instance: Any) -> str:
+    return _RECENT[id(instance)][1]
 
 
 def recipe(generate: Callable[..., Any], seed: int, parameters: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from experiments.solving.certifying import is_certificate
 from experiments.solving.submissions import MisstatedObjectiveError, Submission, check_claim
 from problems.errors import CheckError, InputError
 from problems.notes import held_notes
-from problems.problem import get_problem
+from problems.problem import get_problem, open_problem
 from problems.visible import visible
 
 
@@ -34,6 +34,7 @@ def check(
     The first broken rule is named, and the exit status is then 1. Whether a valid solution is the
     best is not checked: that takes a certificate and `cpdp verify`.
     """
+    problem = open_problem(problem)
     for name in (instance, solution):
         if name != "-" and is_certificate(Path(name)):
             raise InputError("this is a certificate, which `cpdp verify` checks", source=name)

@@ -18,7 +18,9 @@ FAILED_CHECK, BAD_INPUT, NOT_PROVED = 1, 2, 3
 CLOSED_PIPE = 141  # what a shell reports for a process that SIGPIPE ended
 
 PROBLEMS = ", ".join(PROBLEM_NAMES)
-ProblemName = Annotated[str, typer.Argument(metavar="PROBLEM", help=f"One of {PROBLEMS}.")]
+ProblemName = Annotated[
+    str, typer.Argument(metavar="PROBLEM", help=f"One of {PROBLEMS}; or your own, as module:NAME.")
+]
 
 
 def remark(text: str) -> None:

@@ -13,7 +13,7 @@ from experiments.files import refuse_to_overwrite, write_file
 from experiments.solving.one_run import MAX_SEED, require_whole
 from experiments.solving.saving import reading_flags
 from problems.errors import InputError, unknown_name
-from problems.problem import PROBLEM_NAMES, Problem, get_problem
+from problems.problem import PROBLEM_NAMES, Problem, get_problem, open_problem
 
 _MAX_COUNT = 100_000
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
@@ -43,8 +43,10 @@ def generate(
 ) -> None:
     """Write seeded instances, to standard output unless --out is given."""
     name, *given = words or [""]
+    own = ":" in name
+    name = open_problem(name) if own else name
     if show_help:
-        chosen = [name] if name in PROBLEM_NAMES else PROBLEM_NAMES
+        chosen = [name] if own or name in PROBLEM_NAMES else PROBLEM_NAMES
         print(context.get_help(), *(_describe(get_problem(n)) for n in chosen), sep="\n\n")
         return
     if not name or name.startswith("-"):
@@ -86,14 +88,16 @@ def _parameters(problem: Problem[Any]) -> dict[str, inspect.Parameter]:
     signature = inspect.signature(problem.generate, eval_str=True)
     return {
         "--" + parameter.name.replace("_", "-"): parameter
-        for parameter in signature.parameters.values()
-        if parameter.kind is parameter.KEYWORD_ONLY
+        for parameter in list(signature.parameters.values())[1:]
+        if parameter.kind in (parameter.KEYWORD_ONLY, parameter.POSITIONAL_OR_KEYWORD)
     }
 
 
 def _kind(parameter: inspect.Parameter) -> type:
     """int, float, bool or str, also where the annotation allows None."""
     kind: type = getattr(parameter.annotation, "__args__", [parameter.annotation])[0]
+    if kind is parameter.empty:
+        kind = type(parameter.default)
     return kind if kind in _KINDS else str
 
 

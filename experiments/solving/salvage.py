@@ -23,7 +23,9 @@ def salvage(
     status: Status = "unknown" if objective is None else "feasible"
     details = {} if objective is None else {"found_by": found_by}
     reason = reason.removeprefix("; ")
-    return Result(status, stopped, objective, bound, solution, reason, details=details, sense=sense or "min")
+    return Result(
+        status, stopped, objective, bound, solution, reason, details=details, sense=sense or "min"
+    )
 
 
 def cause(error: BaseException) -> tuple[Stopped, str]:

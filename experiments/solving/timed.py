@@ -59,7 +59,10 @@ def verify(problem: str, instance: Any, result: Result) -> tuple[Verdict, str]:
             if cost != result.objective:
                 decimals = rules.decimals(instance)
                 true, claimed = amount(cost, decimals), amount(result.objective, decimals)
-                return "invalid", f"the solution {worth(rules.sense)} {true}, not the claimed {claimed}"
+                return (
+                    "invalid",
+                    f"the solution {worth(rules.sense)} {true}, not the claimed {claimed}",
+                )
         elif result.certificate is not None and rules.check_certificate:
             rules.check_certificate(instance, result.certificate)
         else:

@@ -61,7 +61,9 @@ class Journal:
         result: Result = next(_read(self._result))
         return result
 
-    def salvage(self, stopped: Stopped, reason: str, seconds: float, sense: Sense = "min") -> Result:
+    def salvage(
+        self, stopped: Stopped, reason: str, seconds: float, sense: Sense = "min"
+    ) -> Result:
         """The claim that is left of a run which did not end by itself."""
         entries = list(_read(self._trace))
         incumbents = [entry for slot in self._slots for entry in _read(slot)]
@@ -71,7 +73,9 @@ class Journal:
         readings = list(_read(self._cpsat))
         cpsat = readings[-1][1].after(seconds - readings[-1][0]) if readings else None
         return replace(
-            attributed(salvage(stopped, reason, objective, solution, bound, found_by, sense), cpsat),
+            attributed(
+                salvage(stopped, reason, objective, solution, bound, found_by, sense), cpsat
+            ),
             trace=tuple(TracePoint(*e[:3]) for e in entries if e[1:3] != (None, None)),
             seconds=seconds,
             build_seconds=build_seconds,

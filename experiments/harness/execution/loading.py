@@ -24,11 +24,12 @@ from experiments.solving import registry
 from problems.budget import Budget, Progress
 from problems.errors import InputError, check_names, unknown_name
 from problems.problem import get_problem
-from problems.result import Result, infeasible, optimal
+from problems.result import Result, Sense, infeasible, optimal
 from problems.units import whole_units
 
 _WARM_UP_SECONDS = 0.03
 _EXIT_AT_LIMIT = 3
+_NO_SOLUTION = "the solver says that there is no solution"
 _ATTRIBUTION = {
     "cpsat_calls": (int,),
     "cpsat_seconds": (int, float),
@@ -70,7 +71,7 @@ def as_solver(
 
     def solve(instance: Any, budget: Budget) -> Result:
         with _naming_clashes(folders):
-            return _as_result(function(instance, budget))
+            return _as_result(problem, function(instance, budget))
 
     return registry.adapted(problem, solve)
 
@@ -131,7 +132,7 @@ def command_solver(problem: str, program: Program, file: Path, decimals: int) ->
 def _pass_on(progress: Progress, decimals: int, line: str) -> None:
     """Keep the solution and the bound of a line of JSON, so that they survive a kill."""
     with suppress(ValueError, TypeError, OverflowError):  # only the last line must be a result
-        claim = _from_json(line, decimals)
+        claim = _from_json(line, decimals, progress.sense or "min")
         if claim.objective is not None and claim.solution is not None:
             progress.offer(claim.objective, claim.solution, claim.details.get("found_by"))
         if claim.bound is not None:
@@ -146,9 +147,10 @@ def claim_of_command(problem: str, outcome: CommandOutcome, decimals: int) -> Re
         raise ValueError(outcome.failure)
     if is_json:
         last_line = text.rpartition("\n")[2]
-        return _from_json(last_line if last_line.startswith("{") else text, decimals)
+        claim = last_line if last_line.startswith("{") else text
+        return _from_json(claim, decimals, get_problem(problem).sense)
     answer = parse_answer(problem, text, decimals)
-    return _as_result(-1 if answer is None else answer)
+    return infeasible(_NO_SOLUTION) if answer is None else optimal(answer, None)
 
 
 def _attribute(program: Program, owner: Any, name: str) -> Any:
@@ -166,13 +168,17 @@ def _filled(word: str, values: Mapping[str, Any]) -> str:
     return word
 
 
-def _as_result(answer: Any) -> Result:
+def _as_result(problem: str, answer: Any) -> Result:
     if isinstance(answer, Result):
         return answer
-    if isinstance(answer, bool) or not hasattr(answer, "__index__") or answer < -1:
+    rules = get_problem(problem)
+    is_whole = hasattr(answer, "__index__") and not isinstance(answer, bool)
+    if not is_whole or (answer < -1 and not rules.is_own):
         raise TypeError(f"a solver returns a Result, its optimum, or -1; not {answer!r:.60}")
-    if answer == -1:
-        return infeasible("the solver says that there is no solution")
+    if answer == -1 and not rules.is_own:
+        return infeasible(_NO_SOLUTION)
+    if answer == -1 and rules.no_solution == "-1":
+        return infeasible(f"{_NO_SOLUTION}; if -1 can be an optimum, set the problem's no_solution")
     return optimal(operator.index(answer), None)
 
 
@@ -186,7 +192,7 @@ def _stated_attribution(details: Any) -> dict[str, Any]:
     return stated
 
 
-def _from_json(text: str, decimals: int) -> Result:
+def _from_json(text: str, decimals: int, sense: Sense) -> Result:
     """A claim in the form that `cpdp solve --json` prints, turned into whole units."""
     try:
         claim = json.loads(text)
@@ -202,6 +208,7 @@ def _from_json(text: str, decimals: int) -> Result:
             claim.get("solution"),
             certificate=claim.get("certificate"),
             details=_stated_attribution(claim.get("details")),
+            sense=sense,
         )
         objective, bound = (whole_units(value, decimals) for value in (objective, result.bound))
         return replace(result, objective=objective, bound=bound)

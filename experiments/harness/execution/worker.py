@@ -129,7 +129,9 @@ def _run(task: Task, solvers: dict[str, Solver], harness: Connection, journal: J
     else:
         # Read anew for each run, so that nothing cached on an instance helps a later one.
         try:
-            instance = parse_own_copy(task.problem, read_bytes(task.file), task.file.name, **task.read)
+            instance = parse_own_copy(
+                task.problem, read_bytes(task.file), task.file.name, **task.read
+            )
         except InputError as error:
             harness.send(("refused", str(error)))
             return False

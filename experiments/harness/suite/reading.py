@@ -158,7 +158,12 @@ def _opened(tables: dict[str, Table], folders: tuple[str, ...]) -> dict[str, str
 
 
 def _solvers(
-    problem: str, table: Table, settings: Settings, overrides: Table, catalogue: Catalogue, remarks: list[str]
+    problem: str,
+    table: Table,
+    settings: Settings,
+    overrides: Table,
+    catalogue: Catalogue,
+    remarks: list[str],
 ) -> tuple[Configuration, ...]:
     rules, forced = get_problem(problem), "threads" in overrides
     solvers: list[Configuration] = []
