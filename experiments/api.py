@@ -1,6 +1,6 @@
 """The public Python interface. Importing it loads nothing heavy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -20,13 +20,15 @@ from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError, InputError
 from problems.notes import note
-from problems.problem import all_problems, get_problem
+from problems.problem import Problem, all_problems, get_problem, open_problem
 from problems.reading import parse_instance, read_instance
 from problems.result import Result, Solution, plain
 from problems.text import decode, read_bytes
 from problems.units import Amount, in_amounts
 
 if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel
+
     from experiments.crosscheck.programs import Program
     from experiments.reports.gate.regression import Comparison
 
@@ -37,6 +39,7 @@ __all__ = [
     "Claim",
     "Counterexample",
     "InputError",
+    "Problem",
     "Result",
     "check",
     "compare",
@@ -47,15 +50,18 @@ __all__ = [
     "report",
     "run",
     "solve",
+    "solve_model",
     "verify",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
+_Problem: TypeAlias = str | Problem[Any]  # a name, `module:NAME`, or a user's own
+_OWNERS: dict[type, set[str]] = {}  # users' problems, by the types that `read` has returned
 
 
 @typed()
 def read(
-    problem: str,
+    problem: _Problem,
     path: _Path | None = None,
     *,
     text: str | bytes | None = None,
@@ -69,6 +75,7 @@ def read(
 
     The other keywords are the problem's read options, as `cpdp solve --help` lists them.
     """
+    problem = open_problem(problem)
     given = {"torus": torus or None, "target": target, "lit": lit, "exit": exit, **options}
     options = {name: value for name, value in given.items() if value is not None}
     for name, option in get_problem(problem).read_options.items():
@@ -81,12 +88,12 @@ def read(
     if not isinstance(text, str | bytes | None):
         raise InputError(f"text= takes a file's content, not a {type(text).__name__}")
     if path is None and text is not None:
-        return parse_instance(problem, text, "the text", **options)
+        return _noted(problem, parse_instance(problem, text, "the text", **options))
     if path is None or text is not None:
         raise InputError("give either a path or text=")
     if "\n" in fspath(path):
         raise InputError("this is not a path; pass a file's content as text=")
-    return read_instance(problem, fspath(path), **options)
+    return _noted(problem, read_instance(problem, fspath(path), **options))
 
 
 @typed()
@@ -109,6 +116,7 @@ def solve(
     instance: Any,
     solver: Choice = "auto",
     *,
+    problem: _Problem | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
     seed: int = 0,
@@ -124,7 +132,8 @@ def solve(
     `certificate` names a file to write, from which `verify` can confirm the answer or the bound.
     `options` are the solver's. `parameters`, `log` and `export_model` concern CP-SAT.
     """
-    problem, limits = _problem_of(instance), Limits(time_limit, threads, seed, memory_limit_mb)
+    problem = _problem_of(instance, problem)
+    limits = Limits(time_limit, threads, seed, memory_limit_mb)
     chosen = choose(problem, solver)
     model_file = None if export_model is None else fspath(export_model)
     settings = Settings(options or {}, parameters or {}, log, model_file)
@@ -147,14 +156,26 @@ def solve(
 
 
 @typed()
-def check(instance: Any, solution: Result | Solution | _Path) -> Amount | None:
+def solve_model(
+    model: "CpModel", budget: Budget, decode: Callable[[Callable[[Any], int]], Solution]
+) -> Result:
+    """Run your CP-SAT model under a budget. `decode(value)` builds the solution from values."""
+    from cp_models import own_model
+
+    return own_model.solve_model(model, budget, decode)
+
+
+@typed()
+def check(
+    instance: Any, solution: Result | Solution | _Path, *, problem: _Problem | None = None
+) -> Amount | None:
     """The objective of a solution, or None for a certificate that there is none. Else CheckError.
 
     A path names a file in any form that `cpdp check` reads.
     """
     from experiments.solving.submissions import check_claim
 
-    return check_claim(_problem_of(instance), instance, solution).objective
+    return check_claim(_problem_of(instance, problem), instance, solution).objective
 
 
 @typed()
@@ -240,7 +261,7 @@ def compare(old: _Path, new: _Path) -> "Comparison":
 
 @typed(solvers=SOLVERS)
 def crosscheck(
-    problem: str,
+    problem: _Problem,
     program: "Program | None" = None,
     *,
     solvers: Sequence[Choice] = (),
@@ -264,7 +285,7 @@ def crosscheck(
         require_writable_folder(Path(out))
     try:
         agreement = search.crosscheck(
-            problem,
+            open_problem(problem),
             program,
             solvers=_names(solvers),
             seed=seed,
@@ -294,8 +315,24 @@ def _text_of(path: _Path) -> str:
         raise error.within(fspath(path)) from None
 
 
-def _problem_of(instance: Any) -> str:
+def _noted(problem: str, instance: Any) -> Any:
+    if get_problem(problem).is_own:
+        _OWNERS.setdefault(type(instance), set()).add(problem)
+    return instance
+
+
+def _problem_of(instance: Any, given: _Problem | None = None) -> str:
+    if given is not None:
+        rules = get_problem(open_problem(given))
+        if not (rules.is_own or isinstance(instance, rules.instance_types)):
+            raise InputError(f"a {type(instance).__name__} is not an instance of {rules.name}")
+        return rules.name
     for problem in all_problems():
         if isinstance(instance, problem.instance_types):
             return problem.name
-    raise InputError(f"a {type(instance).__name__} is not an instance; get one from read()")
+    kind, owners = type(instance).__name__, sorted(_OWNERS.get(type(instance), ()))
+    if len(owners) == 1:
+        return owners[0]
+    if owners:
+        raise InputError(f"a {kind} may be an instance of {' or '.join(owners)}; give problem=")
+    raise InputError(f"a {kind} is not an instance; get one from read(), or give problem=")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from problems.budget import Budget
 from problems.errors import InputError
+from problems.problem import Problem
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -71,7 +72,7 @@ NODE = Kind("a name or a whole number", lambda v: _is_text(v) or _is_number(v, I
 SOLVERS = Kind("a list of solvers' names or functions", _one_or_more(_is_solver))
 
 _KINDS = {
-    **dict.fromkeys(["problem", "lit", "exit", "scheduler", "baseline"], TEXT),
+    **dict.fromkeys(["lit", "exit", "scheduler", "baseline"], TEXT),
     **dict.fromkeys(["path", "target", "suite", "out", "certificate", "export_model"], PATH),
     **dict.fromkeys(["torus", "beyond_judge", "log", "extend"], SWITCH),
     **dict.fromkeys(["threads", "seed", "memory_limit_mb", "repeats", "jobs", "cases"], WHOLE),
@@ -84,6 +85,7 @@ _KINDS = {
         ["options", "parameters"],
         Kind("a dict by name", lambda v: isinstance(v, Mapping) and all(map(_is_text, v))),
     ),
+    "problem": Kind("a name or a Problem", lambda value: isinstance(value, str | Problem)),
     "names": Kind("a list of names", _has_items),
     "before": Kind("a list of pairs of nodes", _has_items),
     "solver": Kind("a solver's name or a function", _is_solver),

@@ -71,7 +71,7 @@ class Generated:
 def cases_of(problem: str) -> Cases:
     rules = get_problem(problem)
     if rules.has("generate") and not rules.has("cases"):
-        return Generated(rules)
+        return cast(Cases, Generated(rules))  # it has no `exit` option, and so no `with_exit`
     rules.require("cases", "write")
     return cast(Cases, import_module(rules.cases))
 

@@ -9,6 +9,7 @@ from experiments import crosscheck as defaults
 from experiments.cli import common
 from experiments.cli.live import compilation_notice, status_line
 from experiments.files import require_writable_folder
+from problems.problem import open_problem
 
 
 def crosscheck(
@@ -67,7 +68,7 @@ def crosscheck(
     try:
         with compilation_notice(), status_line() as tell:
             agreement = search.crosscheck(
-                problem,
+                open_problem(problem),
                 command,
                 solvers=solvers or (),
                 seed=seed,

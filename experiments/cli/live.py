@@ -23,7 +23,7 @@ def standing(objective: Amount | None, bound: Amount | None) -> str:
     parts = ["no solution found" if objective is None else f"best {objective}"]
     parts.append("no bound" if bound is None else f"bound {bound}")
     if objective and bound is not None:
-        parts.append(f"gap {float(objective - bound) / float(objective):.2%}")
+        parts.append(f"gap {abs(float(objective - bound) / float(objective)):.2%}")
     return ", ".join(parts)
 
 

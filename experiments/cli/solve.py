@@ -26,7 +26,7 @@ from experiments.solving.verifying import claim_of
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
 from problems.errors import CheckError, InputError
-from problems.problem import Problem, get_problem
+from problems.problem import Problem, get_problem, open_problem
 from problems.result import Result, plain
 from problems.tally import Reading
 from problems.units import in_amounts, json_text
@@ -103,6 +103,7 @@ def solve(
     A proved answer is the one line that the judge expects. After a limit or Ctrl-C, the best
     solution and the bound are printed instead, and the exit status is 3.
     """
+    problem = open_problem(problem)
     rules = get_problem(problem)
     limits = Limits(time_limit, threads, seed, memory_limit)
     chosen = choose(problem, solver)

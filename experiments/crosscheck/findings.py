@@ -50,13 +50,14 @@ class Counterexample(AssertionError):
         self.kind: str = ruling.fault.kind
         self.culprit = ruling.culprit
         self.instance: Any = ruling.instance
-        self.text = rules.write(ruling.instance)
+        self.text = rules.text_of(ruling.instance)
         self.expected = ruling.best
-        self.minimal = minimal
+        self.minimal = minimal and rules.has("cases")
         self._ruling, self._flags = ruling, dict(rules.options_of(ruling.instance))
         in_files = [name for name in self._flags if rules.read_options[name].is_file]
         self._texts = {name: self._flags.pop(name) for name in in_files}
         shrunk = "shrunk" if minimal else "shrunk only in part, for lack of time"
+        shrunk = shrunk if rules.has("cases") else "as generated"
         parts = [
             f"{self.kind.capitalize()}: {self.culprit} {ruling.fault.account}.",
             f"Instance {number} of seed {seed}, {shrunk}:",
@@ -101,7 +102,8 @@ class Counterexample(AssertionError):
         if best.proved:
             claim = f"The right answer is {best.objective} (by {names})"
         else:
-            claim = f"The right answer is at most {best.objective}"
+            side = "least" if best.sense == "max" else "most"
+            claim = f"The right answer is at {side} {best.objective}"
         solution = json.dumps(plain(best.solution))
         return [f"{claim}, with this checked solution:", _block(solution)]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.crosscheck.programs import Ask, Fault, Kind, interruptible
 from experiments.reports.judging.contradictions import Claim, best, contradictions
-from experiments.solving.one_run import Limits, guarded_solve
+from experiments.solving.one_run import Limits, guarded_solve, prepared
 from experiments.solving.registry import Solver, load_for_one_run
 from experiments.solving.timed import verify
 from problems.problem import get_problem
@@ -50,6 +50,7 @@ class Referee:
             Claim(r.solver, r.status, r.objective, r.bound, *verify(self.problem, instance, r))
             for r in results
         ]
+        claims = [claim._replace(sense=get_problem(self.problem).sense) for claim in claims]
         crashes = (r for r in results if r.stopped == "crashed")
         faults = {r.solver: Fault("crash", "crashed", r.reason) for r in crashes}
         for index, words in contradictions(claims).items():
@@ -96,7 +97,7 @@ class Referee:
         else:
             solver = load_for_one_run(self.problem, name, instance)
         budget = self.limits.start()
-        result = guarded_solve(solver, name, instance, budget)
+        result = guarded_solve(solver, name, prepared(self.problem, instance, budget), budget)
         if budget.progress.interrupted and result.stopped not in ("crashed", "memory"):
             raise KeyboardInterrupt
         return result

@@ -19,6 +19,7 @@ from problems.errors import InputError
 from problems.problem import get_problem
 
 _SOLVER_SECONDS = 10.0  # what our solvers get at least, where they only supply the answer
+_MOST_REPEATS = 1000  # in a row, after which a generator is taken to have nothing new
 
 
 def crosscheck(
@@ -85,6 +86,11 @@ def _referee(
         names.append(f"{chosen.name} #{len(names) + 1}" if chosen.name in names else chosen.name)
         if chosen.own:
             own[names[-1]] = chosen.own
+    if (rules := get_problem(problem)).is_own:
+        if len(names) + (program is not None) < 2:
+            raise InputError(f"{problem} has no built-in solver, so name two of yours to compare")
+        if program is not None:
+            rules.require("write")
     time_limit = limits.time_limit or math.inf
     if program is not None:
         ask = asker(problem, program, time_limit)
@@ -102,15 +108,18 @@ def _referee(
 
 def _fingerprint(problem: str, instance: Any) -> int:
     rules = get_problem(problem)
-    return hash((rules.write(instance), *rules.options_of(instance).items()))
+    return hash((rules.text_of(instance), *rules.options_of(instance).items()))
 
 
 def _distinct(problem: str, stream: Iterator[Any]) -> Iterator[Any]:
-    seen = set()
+    seen, repeats = set(), 0
     for instance in stream:
         if (fingerprint := _fingerprint(problem, instance)) not in seen:
             seen.add(fingerprint)
+            repeats = 0
             yield instance
+        elif (repeats := repeats + 1) > _MOST_REPEATS:
+            return
 
 
 def _shrink(
@@ -169,7 +178,8 @@ def _shrink(
 
 def _confirmed(referee: Referee, failure: Ruling) -> Ruling:
     """Before a program is blamed, `reference` must not contradict the answer that it missed."""
-    if failure.culprit != PROGRAM or "reference" in referee.solvers:
+    is_own = get_problem(referee.problem).is_own
+    if failure.culprit != PROGRAM or "reference" in referee.solvers or is_own:
         return failure
     second = replace(referee, solvers=["reference"]).hear_solvers(failure.instance, failure.proofs)
     return second if second.fault else replace(failure, proofs=second.proofs)

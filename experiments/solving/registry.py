@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 from experiments.clashes import refuse_shadow
 from problems.budget import Budget
 from problems.errors import InputError, unknown_name
-from problems.problem import PROBLEM_NAMES, module_exists
+from problems.problem import PROBLEM_NAMES, is_opened, module_exists
 from problems.result import Result
 from solver_core.params import Params
 
@@ -83,7 +83,7 @@ def load_solver(problem: str, name: str) -> Solver:
 
 def adapted(problem: str, solver: Solver) -> Solver:
     """The solver for all of a problem's kinds of instance, where the others reduce to one."""
-    if module_exists(adapting := f"solver_core.{problem}.adapting"):
+    if not is_opened(problem) and module_exists(adapting := f"solver_core.{problem}.adapting"):
         return cast(Solver, import_module(adapting).adapt(solver))
     return solver
 
@@ -120,6 +120,8 @@ def check_options(problem: str, name: str, options: Mapping[str, Any]) -> None:
 
 def require_solver(problem: str, name: str) -> None:
     """Raise InputError unless the problem has this solver. Nothing is loaded."""
+    if is_opened(problem):
+        raise InputError(f"{problem} has no built-in solver; name one of yours as module:function")
     if not _has(problem, name):
         raise unknown_name(f"{problem} solver", name, solver_names(problem))
 
