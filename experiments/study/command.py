@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from experiments.files import write_file
 from experiments.harness.experiment import run_experiment
 from experiments.study import pages
 from experiments.study.benchmarks.command import BENCHMARKS, measured
@@ -50,8 +51,7 @@ def _measure(wanted: list[list[str]], out: Path) -> None:
             print(f"Benchmark {name}", file=sys.stderr)
             if name not in BENCHMARKS:
                 raise unknown_name("benchmark", name, BENCHMARKS)
-            table.parent.mkdir(parents=True, exist_ok=True)
-            table.write_text(measured(name), "utf-8")
+            write_file(table, measured(name).encode(), replace=True)
 
 
 def _rewrite(texts: dict[Path, str], out: Path, figures: Path) -> None:
@@ -66,7 +66,7 @@ def _rewrite(texts: dict[Path, str], out: Path, figures: Path) -> None:
 
     for page, text in {page: pages.filled(text, content) for page, text in texts.items()}.items():
         if text != texts[page]:
-            page.write_text(text, "utf-8")
+            write_file(page, text.encode(), replace=True)
             print(f"Rewrote {page}")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from experiments.files import write_file
 from experiments.reports import write_report
 from experiments.reports.documents import escaping, formats
 from experiments.reports.documents.document import Figure, Section, Table
@@ -57,8 +58,7 @@ class Excerpts:
 
     def _saved(self, figure: Figure, folder: Path) -> str:
         path = folder / f"{self._folder.name}-{figure.name}.svg"
-        folder.mkdir(exist_ok=True)
-        path.write_bytes(figure.svg)
+        write_file(path, figure.svg, replace=True)
         title, caption = map(escaping.markdown, (figure.title, figure.caption))
         return f"![{title}]({folder.name}/{path.name})\n\n{caption}"
 
