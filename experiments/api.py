@@ -15,6 +15,7 @@ from experiments.files import require_writable_folder
 from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve, require_memory_limit
+from experiments.solving.timed import attributed
 from experiments.solving.verifying import Claim, verify_certificate
 from problems.budget import DEFAULT_MEMORY_MB, Budget
 from problems.certificates.writing import certificate_text
@@ -162,7 +163,8 @@ def solve_model(
     """Run your CP-SAT model under a budget. `decode(value)` builds the solution from values."""
     from cp_models import own_model
 
-    return own_model.solve_model(model, budget, decode)
+    result = own_model.solve_model(model, budget, decode)
+    return attributed(result, budget.cpsat.read())
 
 
 @typed()

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from numbers import Number
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+from problems.errors import InputError
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 Stopped: TypeAlias = Literal["finished", "time", "memory", "interrupted", "unsupported", "crashed"]
@@ -65,6 +68,9 @@ class Result:
     def __post_init__(self) -> None:
         if self.status not in get_args(Status) or self.stopped not in get_args(Stopped):
             raise ValueError(f"no such outcome: status {self.status!r}, stopped {self.stopped!r}")
+        for name, value in (("objective", self.objective), ("bound", self.bound)):
+            if not isinstance(value, Number | None):
+                raise InputError(f"a result's {name} must be a number, not {value!r:.60}")
         if (self.objective is not None) != (self.status in ("optimal", "feasible")):
             raise ValueError(f"status {self.status} does not go with objective {self.objective}")
         if self.solution is not None and self.objective is None:

@@ -77,3 +77,9 @@ def test_a_number_may_be_numpys_but_no_text_or_truth(name):
 def test_a_budget_takes_numbers(name):
     with pytest.raises(api.InputError, match=f"{name} must be a number"):
         api.Budget(**{name: "5"})
+
+
+@pytest.mark.parametrize("name", ["objective", "bound"])
+def test_so_does_a_result(name):
+    with pytest.raises(api.InputError, match=f"{name} must be a number"):
+        api.Result("feasible", **{"objective": 1, "bound": 1, name: "1"})

@@ -164,3 +164,10 @@ def test_the_statistics_are_columns_and_empty_in_an_old_folder():
     assert api.load(run_experiment("tiny.toml", "out"))[list(STATISTICS)].notna().all(axis=None)
     old = api.load(Path(__file__).parents[1] / "harness" / "format-2")
     assert old[list(STATISTICS)].isna().all(axis=None)
+
+
+def test_a_users_model_has_statistics_outside_any_run():
+    model = cp_model.CpModel()
+    model.maximize(model.new_int_var(0, 5, "x"))
+    details = api.solve_model(model, api.Budget(), lambda value: {}).details
+    assert details["cpsat_variables"] == 1 and details.keys() >= set(STATISTICS)
