@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from problems.errors import InputError
-from problems.result import Result, Sense, Solution, Status, Stopped, TracePoint, sign
+from problems.result import Result, Sense, Solution, Status, Stopped, TracePoint
 from problems.tally import Tally
 
 DEFAULT_MEMORY_MB = 4096
@@ -62,7 +62,7 @@ class Progress:
         return objective is not None and bound is not None and not self._better(bound, objective)
 
     def _better(self, value: int, other: int) -> bool:
-        return sign(self.sense) * int(value) < sign(self.sense) * int(other)
+        return value > other if self.sense == "max" else value < other
 
     def offer(self, objective: int, solution: Solution, by: str | None = None) -> None:
         """Keep this solution, found by the part `by`, if it is the best so far."""

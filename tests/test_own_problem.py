@@ -11,6 +11,10 @@ from ortools.sat.python import cp_model
 
 from experiments import api
 from experiments.harness.execution.journal import Journal, JournalledProgress
+from experiments.harness.execution.recording import perform
+from experiments.harness.suite.cases import collect_cases
+from experiments.harness.suite.plan import make_plan
+from experiments.harness.suite.reading import find_source, parse_suite
 from problems import importing, problem
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "knapsack"
@@ -133,3 +137,23 @@ def test_a_generator_is_enough_for_sweeps_and_crosschecks():
         api.crosscheck("knapsack:PROBLEM", solvers=["methods:dp", lazy])
     assert caught.value.culprit.endswith("lazy")
     assert api.read("knapsack:PROBLEM", text=caught.value.text) == caught.value.instance
+
+
+def test_a_model_without_a_solution_and_a_faulty_decode():
+    def solver(least, budget):
+        model = cp_model.CpModel()
+        model.add(model.new_int_var(0, 5, "x") >= least)
+        return api.solve_model(model, budget, lambda value: {}["absent"])
+
+    assert api.solve(6, solver, problem=PICK).status == "infeasible"
+    crashed = api.solve(1, solver, problem=PICK, threads=2)
+    assert (crashed.status, crashed.reason) == ("unknown", "KeyError: 'absent'")
+
+
+def test_a_machine_without_the_module_says_so(tmp_path):
+    suite = parse_suite(find_source("suite.toml", {}), "")
+    run = make_plan(suite, collect_cases(suite)[0]).runs[0]
+    Path("knapsack.py").unlink()
+    del sys.modules["knapsack"]
+    with pytest.raises(api.InputError, match=r"does not load on .*no module 'knapsack'"):
+        perform(run, b"", tmp_path, pool=None)

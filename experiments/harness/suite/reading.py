@@ -76,7 +76,7 @@ def parse_suite(source: Source, default_name: str) -> Suite:
         whole, overrides = tomllib.loads(source.text), source.overrides
         top_level = checked(whole, TopLevel, Settings)
         tables = _chosen_groups(top_level, overrides)
-        problems = _opened(tables, source.folders)
+        problems = _opened(_chosen_groups(top_level, {}), source.folders)
         catalogue = Catalogue(top_level.solver, source.folders)
         added = overrides.get(ADDED_SOLVERS, ())
         for name in (*_solver_names(whole), *overrides.get("solvers", ()), *added):
