@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from experiments import crosscheck as _defaults
 from experiments import load
 from experiments.arguments import NODE, PATH, SOLVERS, SWITCH, TEXT, typed
-from experiments.chosen import Choice, choose
+from experiments.chosen import Choice, choose, importable_name
 from experiments.crosscheck.findings import Agreement, Counterexample
 from experiments.files import require_writable_folder
 from experiments.settings import Settings
@@ -191,12 +191,12 @@ def verify(instance: Any, path: _Path, *, memory_limit_mb: int = DEFAULT_MEMORY_
     return verify_certificate(_problem_of(instance), instance, fspath(path), int(memory_limit_mb))
 
 
-@typed()
+@typed(solvers=SOLVERS)
 def run(
     suite: _Path = "default",
     out: _Path | None = None,
     *,
-    solvers: Sequence[str] = (),
+    solvers: Sequence[Choice] = (),
     groups: Sequence[str] = (),
     time_limit: float | None = None,
     threads: int | None = None,
@@ -215,7 +215,7 @@ def run(
     folder = run_experiment(
         fspath(suite),
         None if out is None else fspath(out),
-        solvers=_names(solvers),
+        solvers=[importable_name(solver) for solver in _names(solvers)],
         groups=_names(groups),
         time_limit=time_limit,
         threads=threads,

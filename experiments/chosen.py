@@ -72,6 +72,19 @@ def choose(problem: str, choice: Choice) -> Chosen:
     return Chosen(problem, name, _staying(loading.as_solver(problem, function, folders)), module)
 
 
+def importable_name(choice: Choice) -> str:
+    """The name by which an experiment's worker, which is another process, finds the solver."""
+    if isinstance(choice, str):
+        return choice
+    module, name = getattr(choice, "__module__", ""), getattr(choice, "__name__", "")
+    if module == "__main__" or getattr(sys.modules.get(module), name, None) is not choice:
+        raise InputError(
+            f"an experiment's workers cannot import the solver {name or type(choice).__name__}; "
+            "define it at the top level of a module, other than the running script or notebook"
+        )
+    return f"{module}:{name}"
+
+
 def accepts(function: Callable[..., object], arguments: int) -> bool:
     try:
         inspect.signature(function).bind(*range(arguments))

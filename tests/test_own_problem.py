@@ -157,3 +157,19 @@ def test_a_machine_without_the_module_says_so(tmp_path):
     del sys.modules["knapsack"]
     with pytest.raises(api.InputError, match=r"does not load on .*no module 'knapsack'"):
         perform(run, b"", tmp_path, pool=None)
+
+
+def test_a_crash_of_a_function_names_its_line():
+    edit("methods.py", "    capacity, items = instance", "    capacity, items = {}[3]")
+    result = api.solve(api.read("knapsack:PROBLEM", text=BAG), "methods:dp")
+    assert result.reason == f"KeyError: 3 ({Path.cwd() / 'methods.py'}, line 9)"
+
+
+def test_an_experiment_takes_a_function_that_its_workers_can_import(monkeypatch):
+    monkeypatch.setattr("experiments.reports.compose.MOST_GROUPS_WITH_FIGURES", 0)
+    monkeypatch.syspath_prepend(Path.cwd())
+    edit("suite.toml", "[10, 20, 40]", "5")
+    folder = api.run("suite.toml", "results", solvers=[__import__("methods").dp], jobs=1)
+    assert set(api.load(folder).solver) == {"methods:dp"}
+    with pytest.raises(api.InputError, match="top level of a module"):
+        api.run("suite.toml", "other", solvers=[lambda instance, budget: 0])

@@ -1,7 +1,8 @@
 """Writing the report of one or several result folders."""
 
 import gc
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -20,7 +21,8 @@ from experiments.reports.judging.frame import judge
 from experiments.reports.selecting import Selection, select
 from problems.errors import InputError
 
-_MARK = ".cpdp-report"  # in a folder that holds only a report, which a later one may replace
+_MARK = ".cpdp-report"  # lists a report's files, which a later report may replace or remove
+_TABLE_OR_FIGURE = re.compile(r"(tables|figures)/[\w-]+\.(tex|svg|pdf)")
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,25 @@ def report_on(folders: Sequence[Path], out: Path | None, selection: Selection) -
         files[f"figures/{figure.name}.svg"] = figure.svg
         files[f"figures/{figure.name}.pdf"] = figure.pdf
     files["records.csv"] = formats.records_csv(judged.frame).encode()
-    if not is_result_folder(path):
-        write_file(path / _MARK, b"", replace=True)
     try:
+        _remove_outdated(path, files)
+        write_file(path / _MARK, "\n".join(files).encode(), replace=True)
         for name, content in files.items():
             write_file(path / name, content, replace=True)
     except InputError as error:
         raise InputError(f"cannot write the report: {error}. The records are unharmed") from None
     return Report(path, document)
+
+
+def _remove_outdated(folder: Path, current: Collection[str]) -> None:
+    """Remove what the last report wrote and this one lacks. The user's own files stay."""
+    mark = folder / _MARK
+    try:
+        for name in mark.read_text(errors="replace").splitlines() if mark.is_file() else []:
+            if name not in current and _TABLE_OR_FIGURE.fullmatch(name):
+                (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(str(error.strerror), source=error.filename) from None
 
 
 def _destination(folders: Sequence[Path], out: Path | None) -> Path:

@@ -12,7 +12,7 @@ from typing import Any
 
 from experiments.solving.machine import resident_mb, usable_cores
 from experiments.solving.registry import Solver
-from experiments.solving.salvage import cause, salvage
+from experiments.solving.salvage import cause, salvage, users_line
 from experiments.solving.timed import timed_solve, verify
 from problems.budget import DEFAULT_MEMORY_MB, Budget, Listener, Progress
 from problems.errors import CheckError, InputError
@@ -90,7 +90,7 @@ def guarded_solve(solver: Solver, name: str, instance: Any, budget: Budget) -> R
     """The solver's result. A crash or Ctrl-C gives the best found until then."""
     with _ctrl_c_asks_to_stop(budget.progress):
         is_ours = ":" not in name  # a user's module:function may call CP-SAT past the adapter
-        return timed_solve(_surviving(solver), name, instance, budget, counted=is_ours)
+        return timed_solve(_surviving(solver, is_ours), name, instance, budget, counted=is_ours)
 
 
 def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget: Budget) -> Result:
@@ -102,7 +102,7 @@ def checked_solve(problem: str, instance: Any, solver: Solver, name: str, budget
     return result
 
 
-def _surviving(solver: Solver) -> Solver:
+def _surviving(solver: Solver, is_ours: bool) -> Solver:
     def solve(instance: Any, budget: Budget) -> Result:
         try:
             return solver(instance, budget)
@@ -111,6 +111,8 @@ def _surviving(solver: Solver) -> Solver:
             progress.interrupted = True  # for any threads that the solver left running
             best = progress.objective, progress.solution, progress.bound, progress.found_by
             stopped, reason = cause(error)
+            if stopped == "crashed" and not is_ours:
+                reason += users_line(error)
             return salvage(stopped, reason, *best, progress.sense)
 
     return solve

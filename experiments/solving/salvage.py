@@ -1,5 +1,8 @@
 """What is left of a run that broke off, in the caller's process or in a worker."""
 
+import traceback
+
+from experiments.clashes import PACKAGES
 from problems.result import Result, Sense, Solution, Status, Stopped, sign
 
 _LONGEST_REASON = 500
@@ -36,3 +39,16 @@ def cause(error: BaseException) -> tuple[Stopped, str]:
         return "memory", "the machine has no more memory"
     line = f"{type(error).__name__}: {error}".removesuffix(": ").partition("\n")[0]
     return "crashed", line[:_LONGEST_REASON]
+
+
+def users_line(error: BaseException) -> str:
+    """Words for the last line that ran in the file of a user's function, if the error has one."""
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in (*PACKAGES, "contextlib")
+    ]
+    if not places:
+        return ""
+    file = places[0][0]
+    return f" ({file}, line {dict(places)[file]})"

@@ -221,3 +221,9 @@ def test_solutions_from_neighbourhoods_are_cpsats(report):
     records = [stopped("cpsat", i, value=100, details=details) for i in range(6)]
     written = report(records + [stopped("compiled", i, value=110 + i) for i in range(6)])
     assert "CP-SAT found 6 of cpsat's 6" in written.document.sections[0].findings[-1]
+
+
+def test_two_functions_are_told_apart_on_the_screen(report):
+    text = "\n".join(screen(report(steady({"m:a": 1, "m:b": 2}))))
+    assert "m:a : m:b" in text
+    assert "Rung" not in text

@@ -79,3 +79,13 @@ def test_a_full_disk_leaves_the_old_file_or_none():
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"old": "kept"}
+
+
+def test_a_narrower_report_removes_only_the_files_of_the_wider(monkeypatch):
+    monkeypatch.setattr("experiments.reports.compose.MOST_GROUPS_WITH_FIGURES", 0)
+    folder = store(Path("a"), [proved("dp", 1), proved("dp", 2, group="other")])
+    api.report(folder)
+    assert Path("a/tables/other-speed.tex").exists()
+    Path("a/tables/other-mine.tex").touch()
+    api.report(folder, groups="main")
+    assert [path.name for path in Path("a/tables").glob("other-*")] == ["other-mine.tex"]

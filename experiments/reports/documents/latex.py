@@ -9,8 +9,9 @@ from experiments.reports.documents.fitting import FONT_SIZE, GAP, Block, Row, bl
 
 # In points, just under those of `article`: a column of two, the page of one, and the page of two.
 LINE_WIDTHS = (228, 344, 468)
-# In a box such as \resizebox's, the blocks would otherwise stand side by side.
-_OPEN = r"\ifhmode\ifinner\vbox\fi\fi{%"
+# In a box such as \resizebox's, the blocks would otherwise stand side by side. After text, the
+# first would overflow that text's line.
+_OPEN = r"\ifhmode\ifinner\vbox\else\par\fi\fi{%"
 _SIZES = rf"\fontsize{{{FONT_SIZE}}}{{{FONT_SIZE + 1.5}}}\selectfont\tabcolsep={GAP / 2}pt\relax"
 # Unlike longtable's, this page break also works in two columns, and is harmless in a float.
 _BETWEEN_BLOCKS = "\n\\par\\filbreak\\bigskip\n"

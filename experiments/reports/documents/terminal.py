@@ -67,9 +67,10 @@ def _print_answers(console: Console, answers: Sequence[Answer], room: int) -> No
 
 
 def _brief(answers: Sequence[Answer], with_intervals: bool) -> Table:
+    kinds = dict.fromkeys("Solvers" if a.rung == NONE else "Rung" for a in answers)
     columns = {
         "Problem": [a.problem for a in answers],
-        "Rung": [a.solvers.replace(" : ", ":") if a.rung == NONE else a.rung for a in answers],
+        " or\n".join(kinds): [_pair(a) if a.rung == NONE else a.rung for a in answers],
         "Ahead": [a.ahead for a in answers],
         "Verdict": [a.verdict for a in answers],
         "Factor": [a.factor for a in answers],
@@ -80,6 +81,12 @@ def _brief(answers: Sequence[Answer], with_intervals: bool) -> Table:
     }
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table("", "", list(columns), rows, frozenset(range(4)))
+
+
+def _pair(answer: Answer) -> str:
+    """Names such as `module:function` need the spaces, where a line may also break."""
+    has_colon = ":" in answer.solvers.replace(" : ", "")
+    return answer.solvers if has_colon else answer.solvers.replace(" : ", ":")
 
 
 def _fitted(
