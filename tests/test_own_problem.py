@@ -147,7 +147,8 @@ def test_a_model_without_a_solution_and_a_faulty_decode():
 
     assert api.solve(6, solver, problem=PICK).status == "infeasible"
     crashed = api.solve(1, solver, problem=PICK, threads=2)
-    assert (crashed.status, crashed.reason) == ("unknown", "KeyError: 'absent'")
+    assert crashed.stopped == "crashed"
+    assert crashed.reason.startswith(f"KeyError: 'absent' ({__file__}, line ")
 
 
 def test_a_machine_without_the_module_says_so(tmp_path):
