@@ -71,7 +71,8 @@ def test_a_run_without_a_proof_has_no_time_and_no_ratio(against):
 def test_the_suite_is_valid_and_each_group_is_a_benchmark(tmp_path):
     run_experiment(solving.SUITE, tmp_path, solvers=["reference"], dry_run=True)
     groups = {group["name"] for group in tomllib.loads(solving.SUITE.read_text())["group"]}
-    assert groups == {name for name, run in command.BENCHMARKS.items() if isinstance(run, partial)}
+    runs = command.BENCHMARKS.items()
+    assert groups == {name for name, run in runs if getattr(run, "func", None) is solving.measure}
 
 
 @pytest.mark.parametrize(
