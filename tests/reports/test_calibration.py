@@ -39,8 +39,8 @@ def compare(folder, capsys, old, new):
     [
         ({"machine": 2}, 0),
         ({"waiting": 2}, 0),
-        ({"waiting": 3}, 3),
-        ({"sleep": 1.4, "waiting": 1.5}, 3),
+        ({"waiting": 6}, 3),
+        ({"sleep": 1.4, "waiting": 3}, 3),
         ({"machine": 0.5}, 0),
         ({"work": 2}, 1),
         ({"work": 2.4, "machine": 1.5, "waiting": 2}, 1),

@@ -20,6 +20,8 @@ THRESHOLD = 1.8  # a judged ratio above this is a slowdown
 DOUBTFUL = 1.5  # a worst-case ratio above this is no pass; twice the time must stay well above it
 MOST_DRIFT = 1.35  # how much of their CPU time other solvers can put down to a slower machine
 _UNWITNESSED_CROWDING = 1.25
+_ORDINARY_CROWDING = 2.0  # one rival for each core; beyond, waiting could hide a solver that sleeps
+_CALIBRATION_NOISE = 1.25  # by which its CPU time varies on one machine
 _TIME_SLICE = 0.002  # seconds: a shorter run is seldom made to wait
 _LEAST_WALL_RATIO = 1.2  # more CPU time in the same wall time is no slowdown
 _NOTICEABLE = 0.1  # seconds: more than a few turns of the scheduler
@@ -76,7 +78,9 @@ def change(part: list[Timing], timings: Sequence[Timing]) -> Change:
     judged = _judged_ratios(part, [t for t in timings if t.solver != part[0].solver])
     drift, waiting = np.nan_to_num([(t.drift, t.crowding) for t in part], nan=1.0).T
     # A solver may suffer less from a slower or busier machine than the workload does.
-    at_worst = _own_ratios(part, waiting, np.sqrt(waiting)) / np.minimum(drift, np.sqrt(drift))
+    excused = np.minimum(waiting, np.sqrt(_ORDINARY_CROWDING * waiting))
+    speed = np.minimum(_CALIBRATION_NOISE * drift, np.sqrt(drift))
+    at_worst = _own_ratios(part, waiting, excused) / speed
     measured = [t.new / t.old for t in part]
     medians = np.median([measured, judged, np.maximum(judged, at_worst)], axis=1).tolist()
     return Change(medians[0], medians[1], medians[2], _is_slower(part, judged))
