@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from dp_baseline.ordering.branch_and_cut import simplex_kernels, tree
+from dp_baseline.ordering.branch_and_cut import expansion, simplex_kernels, tree
 from dp_baseline.ordering.branch_and_cut.root import optimise
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
@@ -154,7 +154,7 @@ def test_a_node_that_the_lp_cannot_settle_keeps_its_bound(monkeypatch):
         yield
         return simplex_kernels.UNFINISHED
 
-    monkeypatch.setattr(tree, "optimise", circling)
+    monkeypatch.setattr(expansion, "optimise", circling)
     optimum, graph, budget = hard(0)
     bound, objective = grown(graph, budget)
     assert bound <= optimum < objective
