@@ -22,7 +22,5 @@ def fetch(
 
     folder = fetch_set(name, origin, lambda file: remark(f"fetched {file}"))
     remark(f"{DATA_SETS[name].credit}: {len(fetched_files(name))} files, all verified.")
-    if DATA_SETS[name].remark:
-        remark(DATA_SETS[name].remark)
     remark(f"Run them with: cpdp run {name}")
     print(folder)

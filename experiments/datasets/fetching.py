@@ -18,7 +18,6 @@ class DataSet(NamedTuple):
     problem: str
     credit: str
     url: str
-    remark: str = ""
     in_parts: bool = False  # a copy may hold only some of the files, and a suite runs those
 
 
@@ -34,7 +33,7 @@ DATA_SETS = {
         "SOPLIB (Montemanni, Smith, Gambardella)",
         "https://raw.githubusercontent.com/rod409/SOP/"
         "f2b6021ad86e07d1084cc47f4e11e84922642377/soplib/",
-        "SOPLIB has 48 instances. Only 12 have a checksum on record, so only those are fetched.",
+        in_parts=True,
     ),
     "tsptw": DataSet(
         "tsptw",

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from experiments.datasets import fetching
-from experiments.datasets.known import Known, known_value
+from experiments.datasets.known import Known, _table, known_value
 from problems.errors import InputError
 from problems.ordering.instance import Ordering
 from problems.reading import parse_instance, read_instance
@@ -72,7 +72,7 @@ def test_offline_it_explains_the_way_round(served):
     assert len(fetching.fetched_files("tiny")) == 2
 
 
-@pytest.mark.parametrize(("name", "count"), [("tsplib", 41), ("soplib", 12)])
+@pytest.mark.parametrize(("name", "count"), [("tsplib", 41), ("soplib", 14)])
 def test_checksums_and_known_values_match_the_public_files(shared, start, name, count):
     fetch = "from experiments.cli import main; main()"
     process = start("-c", fetch, "fetch", name, "--from", shared / "sop" / name)
@@ -87,6 +87,26 @@ def test_checksums_and_known_values_match_the_public_files(shared, start, name, 
         known = known_value("ordering", read_instance("ordering", file))
         assert (known.lower, known.upper) == table[file.stem]
         assert known.source
+
+
+def test_all_of_soplib_has_checksums_and_known_values(shared):
+    with (shared / "sop/soplib_checksums.csv").open() as stream:
+        sums = {Path(row["path"]).name: row["sha256"] for row in csv.DictReader(stream)}
+    assert fetching.checksums("soplib") == sums and len(sums) == 48
+    with (shared / "sop/best_known.csv").open() as stream:
+        table = {row["name"]: row for row in csv.DictReader(stream)}
+    for file, digest in sums.items():
+        if not (shared / "sop/soplib" / file).exists():
+            row, known = table[Path(file).stem], _table()[digest]
+            assert (known.lower, known.upper) == (int(row["lower"]), int(row["upper"]))
+
+
+@pytest.mark.parametrize("suite", ["study-minute", "study-ordering"])
+def test_the_study_keeps_to_its_sample_of_soplib(suite):
+    groups = tomllib.loads((ROOT / f"experiments/suites/{suite}.toml").read_text())["group"]
+    [only] = [group["only"] for group in groups if group.get("dataset") == "soplib"]
+    names = [Path(file).stem for file in fetching.checksums("soplib")]
+    assert sum(any(fnmatchcase(name, pattern) for pattern in only) for name in names) == 14
 
 
 def test_a_set_in_parts_takes_what_a_folder_has_and_says_so(served, monkeypatch, caplog):
