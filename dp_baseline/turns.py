@@ -19,6 +19,7 @@ class Task:
     may_prove: bool = True  # whether it would end in a proof, given the time
     seconds: float = 0.0
     charged: float = 0.0  # its seconds, each divided by its share at the time; the least goes next
+    idle: Callable[[], bool] = lambda: False  # while so it waits, even in the middle of a turn
 
 
 def run_to_end(tasks: list[Task], budget: Budget, turn_seconds: float) -> Result:
@@ -38,13 +39,14 @@ def share_time(
     lock, abort = threading.Lock(), threading.Event()
 
     def over() -> bool:
-        hopeless = budget.time_limit == float("inf") and not any(t.may_prove for t in unfinished)
-        return abort.is_set() or hopeless or not unfinished or budget.exhausted() or done()
+        left = unfinished.copy()  # another thread may remove a task
+        hopeless = budget.time_limit == float("inf") and not any(task.may_prove for task in left)
+        return abort.is_set() or hopeless or not left or budget.exhausted() or done()
 
     def take() -> tuple[Task, float] | None:
         with lock:
-            shares = {task: task.share(task.seconds) for task in waiting}
-            ready = [task for task in waiting if shares[task] > 0]
+            shares = {task: task.share(task.seconds) for task in waiting if not task.idle()}
+            ready = [task for task, share in shares.items() if share > 0]
             if not ready:
                 return None
             chosen = min(ready, key=lambda task: task.charged)
@@ -67,12 +69,13 @@ def share_time(
         started = budget.progress.elapsed()
         for _ in task.steps:
             spent = budget.progress.elapsed() - started
-            if spent > min(turn_seconds, _LONGEST_TURN * started) or over():
+            if spent > min(turn_seconds, _LONGEST_TURN * started) or task.idle() or over():
                 task.seconds, task.charged = task.seconds + spent, task.charged + spent / share
                 with lock:
                     waiting.append(task)
                 return
-        unfinished.remove(task)
+        with lock:
+            unfinished.remove(task)
 
     threads = max(1, min(budget.threads, len(tasks)))
     with ThreadPoolExecutor(threads) as pool:

@@ -14,9 +14,9 @@ from cp_models.ordering.relaxation import Relaxation
 from dp_baseline.ordering import reference
 from dp_baseline.ordering.assignment_search import branching
 from dp_baseline.ordering.branch_and_cut import volume
+from dp_baseline.ordering.branch_and_cut.expansion import Expander
 from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
-from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.schedule import Run, searches_without_cuts
@@ -38,7 +38,7 @@ PARTS = {
     "annealing": (annealing, "anneal"),
     "branching": (branching, "shortest_flaw"),
     "simplex": (Root, "tighten"),
-    "tree": (Tree, "_expand"),
+    "tree": (Expander, "expand"),
     "order splits": (Subproblem, "ordered"),
     "volume": (volume, "evaluate"),
     "glop": (Relaxation, "tighten"),

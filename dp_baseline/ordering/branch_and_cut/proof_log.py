@@ -6,6 +6,7 @@ temporary file, and memory holds only where each branch's steps are.
 
 import os
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,16 +22,21 @@ class _Passage(NamedTuple):
     bound: int  # what the branch's steps prove, up to the end of these
     start: int
     length: int
+    closing: str = steps.LEAF  # what follows these steps if the branch ends with them
 
 
 class Spool:
+    """Text that only grows, from any thread."""
+
     def __init__(self) -> None:
         self._file, self._length = tempfile.TemporaryFile(), 0  # noqa: SIM115 (closed with self)
+        self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 
-    def add(self, bound: int, text: str) -> _Passage:
-        passage = _Passage(bound, self._length, self._file.write(text.encode()))
-        self._length += passage.length
+    def add(self, bound: int, text: str, closing: str = steps.LEAF) -> _Passage:
+        with self._lock:
+            passage = _Passage(bound, self._length, self._file.write(text.encode()), closing)
+            self._length += passage.length
         return passage
 
     def read(self, passage: _Passage) -> str:
@@ -88,7 +94,7 @@ class Branch:
             for passage in branch._passages:
                 yield self._spool.read(passage)
                 if passage.bound >= cutoff:
-                    yield steps.LEAF
+                    yield passage.closing
                     break
             else:
                 assert branch._split is not None

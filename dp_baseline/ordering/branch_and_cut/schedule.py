@@ -1,5 +1,7 @@
 """Which method weighs the cuts, and the share of the time that it and the tree earn."""
 
+from functools import partial
+
 from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.branch_and_cut.volume import lagrangian
@@ -16,17 +18,18 @@ def searches_with_cuts(run: Run) -> list[Task]:
     def root_share(seconds: float) -> float:
         return max(params.pricing.least_share, fading(seconds))
 
-    def tree_share(seconds: float) -> float:
-        """The tree suits loose precedences. It earns more while it leads, and a proof is near."""
-        if tree.bound is None:
-            return root_share(seconds)
-        if tree.waiting():
-            return 0.0
+    def planting_share(seconds: float) -> float:
+        return 0.0 if tree.waiting() else root_share(seconds)
+
+    def explorer_share(_seconds: float) -> float:
+        """The tree suits loose precedences. While it leads, and a proof is near, each of its
+        explorers earns a large share. Otherwise they divide a small one."""
         progress, shares = budget.progress, params.tree
-        leads = tree.bound >= max(
+        leads = (tree.bound or 0) >= max(
             progress.bound or 0, (1 - shares.near) * (progress.objective or 0)
         )
-        return graph.freedom**2 * (shares.leading_share if leads else shares.trailing_share)
+        share = shares.leading_share if leads else shares.trailing_share / budget.threads
+        return graph.freedom**2 * share
 
     if not run.uses_cuts:
         return []
@@ -37,7 +40,14 @@ def searches_with_cuts(run: Run) -> list[Task]:
         steps = Root(graph, prices, budget, params.lp, params.cuts).tighten()
         return [Task(steps, root_share, may_prove=False, charged=head_start(run))]
     tree = Tree(graph, prices, budget, run.memory(params.tree.memory), params)
-    return [Task(tree.steps(), tree_share, not params.layered.enabled, charged=head_start(run))]
+    may_prove = not params.layered.enabled
+    return [
+        Task(tree.plant(), planting_share, may_prove, charged=head_start(run)),
+        *(
+            Task(tree.explore(number), explorer_share, may_prove, idle=partial(tree.idle, number))
+            for number in range(budget.threads)
+        ),
+    ]
 
 
 def head_start(run: Run) -> float:
