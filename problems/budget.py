@@ -10,6 +10,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from problems.errors import InputError
+from problems.long_proof import LongProof
 from problems.result import Result, Sense, Solution, Status, Stopped, TracePoint
 from problems.tally import Tally
 
@@ -106,6 +107,7 @@ class Budget:
     cpsat: Tally = field(default_factory=Tally)  # a nested budget must share it
     # What the process held before the run, which `memory_mb` leaves out. None: not measured yet.
     held_mb: float | None = None
+    long: LongProof | None = None  # with a checkpoint or a cluster; the progress is then certifying
 
     def __post_init__(self) -> None:
         for name in ("time_limit", "threads", "seed", "memory_mb"):

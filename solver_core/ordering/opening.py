@@ -8,6 +8,7 @@ from problems.result import Result, optimal, unsupported
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
 from solver_core.ordering.greedy import greedy_order
+from solver_core.ordering.resuming import resume
 
 _BYTES_PER_CELL = 140  # of the matrix: the graph, its prices and the tables made from them
 _RESIDENT_MB = 350  # Python with its libraries loaded
@@ -44,6 +45,8 @@ def opening(
     if orient and not progress.certifying and graph.reversible:  # certificates know no symmetry
         graph = graph.oriented()
     graph.offer(greedy_order(graph, graph.cost), progress, "greedy")
+    if budget.long:
+        resume(graph, progress, budget.long)
     if budget.exhausted():
         progress.prove(0, "trivial", exhaustive)
         return budget.result()

@@ -4,8 +4,12 @@ import heapq
 import threading
 from collections.abc import Iterable
 from itertools import count
+from typing import TypeAlias
 
 from dp_baseline.ordering.branch_and_cut.expansion import Node
+from dp_baseline.ordering.branch_and_cut.packing import Packed
+
+Open: TypeAlias = Node | Packed
 
 
 class Frontier:
@@ -16,10 +20,10 @@ class Frontier:
 
     def __init__(self, memory_bytes: int) -> None:
         self._memory_bytes, self._stored = memory_bytes, 0
-        self._heap: list[tuple[int, int, Node]] = []
+        self._heap: list[tuple[int, int, Open]] = []
         self._ages = count(-1, -1)  # negative, so that the newest of equals goes first
-        self._dive: list[tuple[int, Node]] = []  # each with the least bound up to it
-        self._taken: set[Node] = set()
+        self._dive: list[tuple[int, Open]] = []  # each with the least bound up to it
+        self._taken: set[Open] = set()
         self._unsettled: list[int] = []
         self._lock = threading.RLock()
 
@@ -41,33 +45,37 @@ class Frontier:
             ]
             return [*firsts, *self._unsettled, *(node.bound for node in self._taken)]
 
-    def take(self) -> Node | None:
+    def take(self) -> Open | None:
         with self._lock:
             if self._dive:
                 node = self._dive.pop()[1]
             elif self._heap:
                 node = heapq.heappop(self._heap)[2]
-                self._stored -= node.part.nbytes
+                self._stored -= _nbytes(node)
             else:
                 return None
             self._taken.add(node)
             return node
 
-    def replace(self, taken: Node, nodes: Iterable[Node], unsettled: Iterable[int] = ()) -> None:
+    def replace(self, taken: Open, nodes: Iterable[Open], unsettled: Iterable[int] = ()) -> None:
         with self._lock:
             self._taken.remove(taken)
             self.add(nodes, unsettled)
 
-    def add(self, nodes: Iterable[Node], unsettled: Iterable[int] = ()) -> None:
+    def add(self, nodes: Iterable[Open], unsettled: Iterable[int] = ()) -> None:
         """`unsettled` are the bounds of nodes that can be neither closed nor split."""
         with self._lock:
             self._unsettled = sorted([*self._unsettled, *unsettled])[:1]
             for node in sorted(nodes, key=lambda node: -node.bound):
-                if 2 * self._stored > self._memory_bytes:
+                if isinstance(node, Node) and 2 * self._stored > self._memory_bytes:
                     node.part.lp.forget_inverse()
                 if self._dive or self._stored > self._memory_bytes:
                     least = self._dive[-1][0] if self._dive else node.bound
                     self._dive.append((min(least, node.bound), node))
                 else:
                     heapq.heappush(self._heap, (node.bound, next(self._ages), node))
-                    self._stored += node.part.nbytes
+                    self._stored += _nbytes(node)
+
+
+def _nbytes(node: Open) -> int:
+    return len(node.data) if isinstance(node, Packed) else node.part.nbytes

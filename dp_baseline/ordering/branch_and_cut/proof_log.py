@@ -1,59 +1,31 @@
-"""What the tree has proved, kept as the text of a certificate.
+"""What one node of the tree has proved, as the text of a certificate.
 
-The tree jumps between its nodes, while a certificate goes depth first. So the text waits in a
-temporary file, and memory holds only where each branch's steps are.
+The tree jumps between its nodes, while a certificate goes depth first. So the text of each
+expanded node goes to a `Ledger`, and memory holds nothing of the nodes that are closed.
 """
-
-import os
-import tempfile
-import threading
-import weakref
-from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from problems.certificates import steps
+from problems.ledger import Passage
 from solver_core.ordering.cuts.labels import Labels, cut_step
 from solver_core.ordering.graph import Integers
-
-
-class _Passage(NamedTuple):
-    bound: int  # what the branch's steps prove, up to the end of these
-    start: int
-    length: int
-    closing: str = steps.LEAF  # what follows these steps if the branch ends with them
-
-
-class Spool:
-    """Text that only grows, from any thread."""
-
-    def __init__(self) -> None:
-        self._file, self._length = tempfile.TemporaryFile(), 0  # noqa: SIM115 (closed with self)
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def add(self, bound: int, text: str, closing: str = steps.LEAF) -> _Passage:
-        with self._lock:
-            passage = _Passage(bound, self._length, self._file.write(text.encode()), closing)
-            self._length += passage.length
-        return passage
-
-    def read(self, passage: _Passage) -> str:
-        self._file.flush()
-        return os.pread(self._file.fileno(), passage.length, passage.start).decode()
 
 
 class Branch:
     """The steps at one node of the tree, and then perhaps a split."""
 
-    __slots__ = ("_numbers", "_passages", "_rows", "_split", "_spool")
+    __slots__ = ("_parts", "_passages", "numbers", "path", "rows")
 
-    def __init__(self, spool: Spool, numbers: dict[bytes, int], rows: int) -> None:
+    def __init__(self, path: str, numbers: dict[bytes, int], rows: int) -> None:
         """The branch starts with this many `rows`, of which those still in use have `numbers`."""
-        self._spool, self._numbers, self._rows = spool, numbers, rows
-        self._passages: list[_Passage] = []
-        self._split: tuple[str, list[Branch]] | None = None
+        self.path, self.numbers, self.rows = path, numbers, rows
+        self._passages: list[Passage] = []
+        self._parts: list[Branch] = []
+
+    def add(self, bound: int, text: str, closing: str = steps.LEAF) -> None:
+        """Steps that prove `bound`, once `closing` follows them."""
+        self._passages.append(Passage(self.path, bound, text, closing))
 
     def add_prices(
         self, bound: int, scale: int, enter: Integers, labels: Labels, weights: Integers
@@ -61,46 +33,37 @@ class Branch:
         """A cut is declared when it first has a weight; most never get one."""
         lines, by_row, used = [], dict[int, int](), np.flatnonzero(weights)
         for label, weight in zip(labels[used], weights[used].tolist(), strict=True):
-            if label not in self._numbers:
+            if label not in self.numbers:
                 lines.append(cut_step(label))
                 self._declare(label)
-            row = self._numbers[label]
+            row = self.numbers[label]
             by_row[row] = by_row.get(row, 0) + weight
         lines.append(steps.prices(scale, enter.tolist(), by_row))
-        self._passages.append(self._spool.add(bound, "".join(lines)))
+        self.add(bound, "".join(lines))
 
     def split(self, step: str, labels: list[Labels]) -> list["Branch"]:
         """The branches of the two parts, whose LPs have rows with these labels."""
-        known = self._numbers
-        parts = [
-            Branch(self._spool, {row: known[row] for row in rows if row in known}, self._rows)
-            for rows in labels
+        known = self.numbers
+        self._parts = parts = [
+            Branch(self.path + side, {row: known[row] for row in rows if row in known}, self.rows)
+            for side, rows in zip("01", labels, strict=True)
         ]
         if step.encode() in labels[1].tolist():  # a split on neighbours brings a row of its own
             parts[1]._declare(step.encode())
-        self._split = step, parts
+        self._passages.append(Passage(self.path, 0, step, None))
         self.finish()
         return parts
 
     def finish(self) -> None:
         """Free what only further steps would need."""
-        self._numbers = {}
+        self.numbers = {}
 
-    def proof(self, cutoff: int) -> Iterator[str]:
-        """Each branch only as far as it takes to reach `cutoff`, which all of them must."""
-        waiting = [self]
-        while waiting:
-            branch = waiting.pop()
-            for passage in branch._passages:
-                yield self._spool.read(passage)
-                if passage.bound >= cutoff:
-                    yield passage.closing
-                    break
-            else:
-                assert branch._split is not None
-                yield branch._split[0]
-                waiting += reversed(branch._split[1])
+    def drain(self) -> list[Passage]:
+        """Hand over what this branch and its parts have logged since the last time."""
+        passages = self._passages + [passage for part in self._parts for passage in part.drain()]
+        self._passages, self._parts = [], []
+        return passages
 
     def _declare(self, label: bytes) -> None:
-        self._numbers[label] = self._rows
-        self._rows += 1
+        self.numbers[label] = self.rows
+        self.rows += 1

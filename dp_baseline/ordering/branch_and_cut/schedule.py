@@ -2,11 +2,15 @@
 
 from functools import partial
 
+from dp_baseline.ordering.branch_and_cut.dispatch import Dispatcher
 from dp_baseline.ordering.branch_and_cut.root import Root
+from dp_baseline.ordering.branch_and_cut.subtrees import Setting
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.branch_and_cut.volume import lagrangian
 from dp_baseline.ordering.schedule import Run
 from dp_baseline.turns import Task
+
+_DISPATCH_SHARE = 1000.0  # it only passes messages, and workers wait for it
 
 
 def searches_with_cuts(run: Run) -> list[Task]:
@@ -40,14 +44,19 @@ def searches_with_cuts(run: Run) -> list[Task]:
         steps = Root(graph, prices, budget, params.lp, params.cuts).tighten()
         return [Task(steps, root_share, may_prove=False, charged=head_start(run))]
     tree = Tree(graph, prices, budget, run.memory(params.tree.memory), params)
-    may_prove = not params.layered.enabled
-    return [
+    may_prove = bool(budget.long) or not params.layered.enabled  # a long proof outlasts the DP
+    tasks = [
         Task(tree.plant(), planting_share, may_prove, charged=head_start(run)),
         *(
             Task(tree.explore(number), explorer_share, may_prove, idle=partial(tree.idle, number))
             for number in range(budget.threads)
         ),
     ]
+    if budget.long and budget.long.cluster:
+        setting = Setting(graph, prices.assignment, params, budget.seed)
+        dispatcher = Dispatcher(tree, setting, budget, budget.long)
+        tasks.append(Task(dispatcher.steps(), lambda _: _DISPATCH_SHARE, idle=dispatcher.idle))
+    return tasks
 
 
 def head_start(run: Run) -> float:

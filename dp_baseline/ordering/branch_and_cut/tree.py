@@ -1,18 +1,21 @@
 """Branch and cut. The LP steers; only `Simplex.prove`, in whole numbers, discards anything."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dp_baseline.ordering.branch_and_cut.expansion import Expander, Node
-from dp_baseline.ordering.branch_and_cut.frontier import Frontier
-from dp_baseline.ordering.branch_and_cut.proof_log import Branch, Spool
+from dp_baseline.ordering.branch_and_cut.frontier import Frontier, Open
+from dp_baseline.ordering.branch_and_cut.packing import Packed, pack, unpack
+from dp_baseline.ordering.branch_and_cut.proof_log import Branch
 from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.params import CompiledParams
 from problems.budget import Budget
+from problems.ledger import Ledger, OpenBranch, Passage
 from solver_core.ordering.bounds.cut_prices import CutPrices, cuts_of
 from solver_core.ordering.bounds.prices import BestPrices, Prices
 from solver_core.ordering.cuts.labels import labels_of
@@ -40,10 +43,11 @@ class Tree:
         self._graph, self._prices, self._budget = graph, prices, budget
         self._memory_bytes, self._offset = memory_bytes, prices.assignment.total
         self._needed_objective: int | None = None
-        self._frontier, self._planted = Frontier(memory_bytes), False
-        self._log: Branch | None = None
+        self.frontier, self._planted = Frontier(memory_bytes), False
+        self._ledger = budget.long.ledger if budget.long else None
         self._busy: set[int] = set()  # the explorers that hold a node
         self._most_explorers = 1
+        self._proving = threading.Lock()
         self.bound: int | None = None  # what the tree alone has proved, once its root is done
 
     def steps(self) -> Iterator[None]:
@@ -52,10 +56,14 @@ class Tree:
         yield from self.explore(0)
 
     def plant(self) -> Iterator[None]:
-        """Offer the root's prices, and open the first node."""
+        """Offer the root's prices, and open the first node, or those that a checkpoint has."""
         graph, progress = self._graph, self._budget.progress
+        if self._ledger and "node_bytes" in self._ledger.facts:
+            self._resume(self._ledger)
         root = Root(graph, self._prices, self._budget, self._params.lp, self._params.cuts)
         yield from root.tighten()
+        if self._planted:  # only the other searches needed the prices
+            return
         best = self._prices.best
         self._needed_objective = best.objective_for(self._most_arcs(root.lp))
         self.bound = best.bound
@@ -66,55 +74,112 @@ class Tree:
         whole = Subproblem(
             root.lp, graph.before, graph.immediate, self._params, progress.certifying
         )
-        self._log = _log_from(best) if progress.certifying else None
-        self._most_explorers = max(1, self._memory_bytes // (_WORKING_NODES * whole.nbytes))
-        self._frontier.add([Node(best.bound - self._offset, whole, self._log)])
-        self._planted = True
+        log = _log_from(best) if progress.certifying else None
+        node = Node(best.bound - self._offset, whole, log)
+        if log:
+            self._ledger = self._ledger or Ledger()
+            self._ledger.record(None, log.drain(), self._kept([node]), node_bytes=whole.nbytes)
+        self.frontier.add([node])
+        self._open(whole.nbytes)
 
     def explore(self, explorer: int) -> Iterator[None]:
         """Expand nodes until none is open, and offer solutions and bounds."""
         budget, expander = replace(self._budget, seed=self._budget.seed + explorer), None
-        while not self._ended():
-            if not self.idle(explorer) and (node := self._frontier.take()):
+        assignment = self._prices.assignment
+        while not self.ended():
+            if not self.idle(explorer) and (taken := self.frontier.take()):
                 self._busy.add(explorer)
-                expander = expander or Expander(
-                    self._graph, self._prices.assignment, budget, self._params
-                )
+                expander = expander or Expander(self._graph, assignment, budget, self._params)
+                node = taken if isinstance(taken, Node) else unpack(taken, assignment, self._params)
                 children = yield from expander.expand(node)
-                self._frontier.replace(node, children, expander.unsettled)
+                self.settle(
+                    taken, node.log.drain() if node.log else [], children, expander.unsettled
+                )
                 self._busy.remove(explorer)
-                self._prove()
             yield
+
+    def settle(
+        self,
+        taken: Open,
+        passages: list[Passage],
+        left: Sequence[Open],
+        unsettled: list[int],
+        nodes: int = 1,
+    ) -> None:
+        """Put the nodes that are `left` below a taken one in its place, and prove the new bound.
+
+        The ledger comes first, so that it supports every bound that the frontier shows.
+        """
+        cutoff = (self._budget.progress.objective or 0) - self._offset
+        left = [node for node in left if node.bound < cutoff]
+        if ledger := self._ledger:
+            kept = self._kept(left)
+            with ledger.held():
+                least = [*ledger.facts.get("unsettled", ()), *(self._offset + b for b in unsettled)]
+                nodes += ledger.facts.get("nodes", 0)
+                ledger.record(
+                    _path(taken), passages, kept, nodes=nodes, unsettled=sorted(least)[:1]
+                )
+        self.frontier.replace(taken, left, unsettled)
+        self._prove()
 
     def idle(self, explorer: int) -> bool:
         """Whether it must wait for a node."""
-        if explorer in self._busy or self._ended():
+        if explorer in self._busy or self.ended():
             return False
-        return not (self._planted and self._frontier.waiting and explorer < self._most_explorers)
+        return not (self.has_waiting_node() and explorer < self._most_explorers)
+
+    def has_waiting_node(self) -> bool:
+        return self._planted and self.frontier.waiting > 0
 
     def waiting(self) -> bool:
         """Whether, after the root, too many arcs could still beat the incumbent."""
         needed = self._needed_objective
         return needed is not None and (self._budget.progress.objective or 0) > needed
 
-    def _ended(self) -> bool:
-        return self._planted and self._frontier.empty
+    def ended(self) -> bool:
+        return self._planted and self.frontier.empty
+
+    def _open(self, node_bytes: int) -> None:
+        self._most_explorers = max(1, self._memory_bytes // (_WORKING_NODES * node_bytes))
+        self._planted = True
+
+    def _resume(self, ledger: Ledger) -> None:
+        offset = self._offset
+        nodes = [Packed(bound - offset, path, data) for path, bound, data in ledger.open_branches()]
+        self.frontier.add(nodes, [bound - offset for bound in ledger.facts.get("unsettled", ())])
+        self._prove()
+        self._open(ledger.facts["node_bytes"])
+
+    def _kept(self, nodes: Sequence[Open]) -> list[OpenBranch]:
+        """What a checkpoint keeps of them. An expansion uses its node up, so this cannot wait."""
+        if not (self._ledger and self._ledger.folder):
+            return []
+        packed = (pack(node) if isinstance(node, Node) else node for node in nodes)
+        return [OpenBranch(path, self._offset + bound, data) for bound, path, data in packed]
 
     def _prove(self) -> None:
         progress = self._budget.progress
-        bounds = [self._offset + bound for bound in self._frontier.least_bounds()]
-        # The incumbent is read last, as another thread may have closed nodes by a better one.
-        self.bound = bound = min([*bounds, progress.objective or 0])
-        progress.prove(bound, "branch-and-cut", self._log.proof if self._log else None)
+        with self._proving:  # or an older bound could replace a newer one
+            bounds = [self._offset + bound for bound in self.frontier.least_bounds()]
+            # The incumbent is read last, as another thread may have closed nodes by a better one.
+            self.bound = bound = min([*bounds, progress.objective or 0])
+            progress.prove(bound, "branch-and-cut", self._ledger.proof if self._ledger else None)
 
     def _most_arcs(self, lp: Simplex) -> int:
         room = self._memory_bytes // _WORKING_NODES - lp.inverse.nbytes
         return max(0, min(self._params.tree.most_arcs, room // (len(lp.crossed) + _ARC_BYTES)))
 
 
+def _path(node: Open) -> str | None:
+    if isinstance(node, Packed):
+        return node.path
+    return node.log.path if node.log else None
+
+
 def _log_from(prices: Prices) -> Branch:
     """The root's log. It starts with the prices that chose the LP's arcs."""
-    log = Branch(Spool(), {}, 0)
+    log = Branch("", {}, 0)
     weights = prices.weights if isinstance(prices, CutPrices) else np.zeros(0, np.int64)
     log.add_prices(prices.bound, prices.scale, prices.enter, labels_of(cuts_of(prices)), weights)
     return log
