@@ -107,6 +107,7 @@ class BranchingParams(Params):
     most_pairs: float = tunable(2.0, "Ordered pairs for each node, beyond which it does not run")
     share: float = tunable(0.5, "At the start", 1e-6)
     near: float = tunable(0.01, "Gap of the assignment bound within which it keeps that share")
+    near_units: int = tunable(5, "Added to that gap, as a bound near 0 has no useful share")
     fade_seconds: float = tunable(0.005, "Otherwise it has about this long", 1e-6)
     fade_nodes: int = tunable(1000, "Size at which it has 1 s more; square in the size", 1)
     memory: float = tunable(0.1, "Share of the memory; when full, it ends", most=0.1)

@@ -89,7 +89,7 @@ def _branching(run: Run) -> list[Task]:
     fade_seconds = params.fade_seconds + (graph.size / params.fade_nodes) ** 2
 
     def share(seconds: float) -> float:
-        if (progress.objective or 0) <= (1 + params.near) * assignment.bound:
+        if (progress.objective or 0) <= (1 + params.near) * assignment.bound + params.near_units:
             return params.share
         return params.share / (1 + seconds / fade_seconds) ** 2
 

@@ -11,10 +11,12 @@ from cp_models.ordering import strong
 from cp_models.ordering.neighbourhoods import Neighbourhoods
 from cp_models.ordering.params import LnsParams, ModelParams
 from dp_baseline.ordering.assignment_search.branching import branching
+from dp_baseline.ordering.assignment_search.cycles import count_cycles, patch
 from dp_baseline.ordering.dense import table as dense
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from problems.budget import Budget
 from problems.ordering import PROBLEM
+from solver_core.ordering.bounds.assignment import ABSENT
 from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import BestPrices, price
 from solver_core.ordering.graph import Graph
@@ -121,6 +123,25 @@ def test_branch_and_bound_is_exact(instance):
     optimum, graph, budget = just_short_of_optimal(instance)
     list(branching(graph, price(graph, never), budget.progress, MEMORY))
     assert_proved(instance, budget.progress, optimum)
+
+
+@given(st.permutations(range(9)))
+def test_patching_joins_all_cycles_and_keeps_the_way_back(previous):
+    patched = np.array(previous)
+    patched[[0, patched.argmax()]] = patched[[patched.argmax(), 0]]
+    patch(np.random.default_rng(0).integers(0, 9, (9, 9)), patched)
+    assert sorted(patched) == list(range(9))
+    assert (count_cycles(patched), patched[0]) == (1, 8)
+
+
+def test_patching_takes_the_cheapest_exchange_of_arcs_that_exist():
+    cost, previous = np.full((5, 5), ABSENT), np.array([4, 0, 3, 2, 1])
+    cost[previous, range(5)] = 0
+    patch(cost, previous)
+    assert previous.tolist() == [4, 0, 3, 2, 1]
+    cost[0, 2], cost[3, 1], cost[1, 3], cost[2, 4] = 5, 5, 4, 4
+    patch(cost, previous)
+    assert previous.tolist() == [4, 0, 3, 1, 2]
 
 
 def test_branch_and_bound_without_memory_claims_nothing():

@@ -3,7 +3,8 @@
 A node's assignment is either a solution or holds a flaw: a subtour, or a stretch that ends at a
 predecessor of its first node. No solution has all of a flaw's arcs, so the k-th child keeps the
 first k - 1 of them and drops the k-th. This suits instances with few precedences and a tight
-assignment bound, where the layered DP has too many states.
+assignment bound, where the layered DP has too many states. Solutions come early, as each
+node's cycles are patched into one, and of equally cheap children that with fewest cycles is first.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dp_baseline.ordering.assignment_search.cycles import count_cycles, patch
 from problems.budget import Progress
 from problems.jit import kernel
 from solver_core.ordering.bounds.assignment import (
@@ -68,6 +70,12 @@ def branching(
         if feasible:
             graph.offer(heads, progress, "branch-and-bound")
             continue
+        patched = node.state.copy()
+        patch(cost, patched[OWNER])
+        feasible, order = shortest_flaw(patched, earlier, later)
+        if feasible and graph.length(order) <= prices.total + allowance:
+            graph.offer(order, progress, "branch-and-bound")
+            allowance = graph.length(order) - 1 - prices.total
         children = []
         for head in heads.tolist():
             tail = node.state[OWNER, head]
@@ -77,7 +85,8 @@ def branching(
                 children.append(Node(node.excess + rise, state, dropped))
             node.state[FIXED, head] = 1
             yield
-        stack += sorted(children, key=lambda child: child.excess)[::-1]
+        children.sort(key=lambda child: (child.excess, count_cycles(child.state[OWNER])))
+        stack += children[::-1]
     if not stack:
         progress.prove(incumbent(progress)[0], "branch-and-bound")
 
