@@ -39,6 +39,8 @@ class WideningParams(Params):
     even_share: float = tunable(0.5, "A direction's share until then", 1e-6)
     leading_share: float = tunable(1.0, "Share of the direction that is nearer a proof", 1e-6)
     trailing_share: float = tunable(0.2, "Share of the other, which may yet overtake it", 1e-6)
+    full_after: float = tunable(16.0, "A full pass starts at this many states for each one kept")
+    full_share: float = tunable(3.0, "Share of that pass, whose end is in sight", 1e-6)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ _LAYERS_OF_ROOM = 4  # a layer may fill this part of the history, as pruning the
 class Outcome(NamedTuple):
     bound: int  # in the units of the prices; what the pass proved, had it no incumbent to beat
     cut_layers: int
+    states: int  # that it kept, in all layers
 
 
 class History:
@@ -101,7 +102,7 @@ class LayeredSearch:
         layer = self._root()
         yield from history.add(layer.last, np.zeros(1, dtype=np.int32))
         found = _candidates(2 * width + size)
-        floor, cut_layers = self._limit() + 1, 0
+        floor, cut_layers, states = self._limit() + 1, 0, 0
         for depth in range(1, size):
             allowed = min(width, history.room(size - depth))
             count, cut_at = yield from self._extend(layer, depth, found, allowed)
@@ -109,6 +110,7 @@ class LayeredSearch:
                 floor, cut_layers = min(floor, cut_at), cut_layers + 1
             if count == 0:
                 break
+            states += count
             layer, parents = yield from self._group(layer, found, count)
             yield from history.add(layer.last, parents)
         else:
@@ -117,7 +119,7 @@ class LayeredSearch:
         floor = min(floor, self._limit() + 1) + prices.node_total
         sweep = steps.sweep(self._backward)
         self._progress.prove(-(-floor // prices.scale), "dp", lambda _: [*prices.as_steps(), sweep])
-        return Outcome(floor, cut_layers)
+        return Outcome(floor, cut_layers, states)
 
     def _limit(self) -> int:
         """The greatest estimate that may still beat the incumbent."""
