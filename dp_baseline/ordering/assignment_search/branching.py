@@ -73,9 +73,9 @@ def branching(
         patched = node.state.copy()
         patch(cost, patched[OWNER])
         feasible, order = shortest_flaw(patched, earlier, later)
-        if feasible and graph.length(order) <= prices.total + allowance:
+        if feasible and (excess := graph.length(order) - prices.total) <= allowance:
             graph.offer(order, progress, "branch-and-bound")
-            allowance = graph.length(order) - 1 - prices.total
+            allowance = excess - 1
         children = []
         for head in heads.tolist():
             tail = node.state[OWNER, head]
