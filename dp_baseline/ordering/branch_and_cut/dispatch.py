@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from dp_baseline.ordering.branch_and_cut.frontier import Open
-from dp_baseline.ordering.branch_and_cut.packing import Packed, pack
+from dp_baseline.ordering.branch_and_cut.packing import Open, pack
 from dp_baseline.ordering.branch_and_cut.subtrees import Report, Setting, search_subtree
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from problems.budget import Budget
@@ -63,8 +62,7 @@ class Dispatcher:
     def _send(self, node: Open) -> None:
         budget, frontier = self._budget, self._tree.frontier
         seconds = subtree_seconds(budget.progress.elapsed(), frontier.waiting, self._cluster.slots)
-        top = node if isinstance(node, Packed) else pack(node)
-        arguments = top, incumbent(budget.progress)[1], min(seconds, budget.remaining() / 2)
+        arguments = pack(node), incumbent(budget.progress)[1], min(seconds, budget.remaining() / 2)
         try:
             pending = self._cluster.submit(search_subtree, self._shared_setting, *arguments)
         except ClusterError:

@@ -4,12 +4,9 @@ import heapq
 import threading
 from collections.abc import Iterable
 from itertools import count
-from typing import TypeAlias
 
 from dp_baseline.ordering.branch_and_cut.expansion import Node
-from dp_baseline.ordering.branch_and_cut.packing import Packed
-
-Open: TypeAlias = Node | Packed
+from dp_baseline.ordering.branch_and_cut.packing import Open, Packed
 
 
 class Frontier:

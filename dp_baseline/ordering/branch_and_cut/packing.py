@@ -6,7 +6,7 @@ comes from the instance, and the other from the basis.
 
 import zlib
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +33,12 @@ class Packed(NamedTuple):
     data: bytes
 
 
-def pack(node: Node) -> Packed:
+Open: TypeAlias = Node | Packed
+
+
+def pack(node: Open) -> Packed:
+    if isinstance(node, Packed):
+        return node
     part, lp, log = node.part, node.part.lp, node.log
     assert log is not None
     arcs = len(lp.tails)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from dp_baseline.ordering.branch_and_cut.expansion import Expander, Node
-from dp_baseline.ordering.branch_and_cut.frontier import Frontier, Open
-from dp_baseline.ordering.branch_and_cut.packing import Packed, pack, unpack
+from dp_baseline.ordering.branch_and_cut.frontier import Frontier
+from dp_baseline.ordering.branch_and_cut.packing import Open, Packed, pack, unpack
 from dp_baseline.ordering.branch_and_cut.proof_log import Branch
 from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
@@ -155,7 +155,7 @@ class Tree:
         """What a checkpoint keeps of them. An expansion uses its node up, so this cannot wait."""
         if not (self._ledger and self._ledger.folder):
             return []
-        packed = (pack(node) if isinstance(node, Node) else node for node in nodes)
+        packed = map(pack, nodes)
         return [OpenBranch(path, self._offset + bound, data) for bound, path, data in packed]
 
     def _prove(self) -> None:
