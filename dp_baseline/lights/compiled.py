@@ -13,6 +13,7 @@ import numpy as np
 from dp_baseline.lights.params import CompiledParams
 from dp_baseline.lights.searches.blocks import bound_by_blocks
 from dp_baseline.lights.searches.decoding import Decoder
+from dp_baseline.lights.searches.streamed import StreamedSearch
 from dp_baseline.lights.searches.subcubes import SubcubeSearch
 from dp_baseline.lights.searches.subspaces import dives, symmetric_points
 from dp_baseline.lights.searches.syndromes import SyndromeSearch
@@ -23,6 +24,8 @@ from problems.lights.instance import Puzzle
 from problems.result import Result, Stopped
 from solver_core.lights.reduction import Ledger, solve_reduced
 from solver_core.lights.symmetry import Symmetries
+
+ExactSearch = SubcubeSearch | StreamedSearch | SyndromeSearch
 
 
 def solve(puzzle: Puzzle, budget: Budget) -> Result:
@@ -71,11 +74,11 @@ def search_parts(budget: Budget, params: CompiledParams, ledger: Ledger) -> Stop
 
 
 def _search(task: Task) -> Steps:
-    """Most time goes to the faster exact search if it can finish, or else to the other searches.
+    """The fastest exact search runs beside the other searches. If it gives up, the next does.
 
     Those find better points, which shorten the exact search, and may prove a sparse optimum first.
     """
-    params, schedule, budget = task.params, task.params.schedule, task.context.budget
+    params = task.params
     other_steps = _in_turns(
         chain(symmetric_points(task), dives(task)),
         chain(
@@ -84,34 +87,43 @@ def _search(task: Task) -> Steps:
         ),
         Decoder(task).prove() if params.decoding.proof else iter(()),
     )
-    candidates: list[SubcubeSearch | SyndromeSearch] = []
+    candidates: list[ExactSearch] = []
     if params.syndromes.enabled:
         candidates.append(SyndromeSearch(task))
     if params.subcubes.enabled and task.part.dimension <= MAX_DIMENSION:
         candidates.append(SubcubeSearch(task))
-    exact = min(candidates, key=lambda search: search.seconds(), default=None)
-    if exact is None or exact.seconds() == math.inf:
-        yield from other_steps
-        return
-    anytime = isinstance(exact, SubcubeSearch)  # it finds points and bounds on its way
-    share = schedule.minor_share if anytime else schedule.rival_share
+    if params.subcubes.enabled and params.streamed.enabled:
+        candidates.append(StreamedSearch(task))
+    for exact in sorted(candidates, key=lambda search: search.seconds()):
+        if exact.seconds() < math.inf:
+            yield from _beside(exact, other_steps, task)
+    yield from other_steps
+
+
+def _beside(exact: ExactSearch, other_steps: Steps, task: Task) -> Steps:
+    """Until the exact search ends, most time goes to it if it can finish, or else to the others."""
+    schedule, budget = task.params.schedule, task.context.budget
     exact_steps, exact_seconds, other_seconds = exact.steps(), 0.0, 0.0
-    while not task.closed:
+    while True:
+        share = schedule.minor_share if exact.anytime else schedule.rival_share
         reach = schedule.optimism * min(budget.remaining(), schedule.horizon)
         lead = exact_seconds - schedule.head_start
         if exact.seconds() - exact_seconds <= reach:
             exact_turn = lead * share <= other_seconds
         else:
-            exact_turn = anytime and lead <= other_seconds * share
+            exact_turn = exact.anytime and lead <= other_seconds * share
         started = time.perf_counter()
         if exact_turn:
-            next(exact_steps, None)
+            if next(exact_steps, True):
+                break
             exact_seconds += time.perf_counter() - started
         elif next(other_steps, True):  # they have all ended
             yield from exact_steps
+            break
         else:
             other_seconds += time.perf_counter() - started
         yield
+    yield  # the driver stops here if the task is closed
 
 
 def _in_turns(*searches: Steps) -> Steps:

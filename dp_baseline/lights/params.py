@@ -23,6 +23,16 @@ class SubcubeParams(Params):
 
 
 @dataclass(frozen=True)
+class StreamedParams(Params):
+    enabled: bool = tunable(True, "Let `subcubes` stream the blocks that it cannot tabulate")
+    max_block_rank: int = tunable(36, "One more doubles the time to stream a block", 1, 40)
+    list_length: int = tunable(1 << 20, "Subcubes kept of a block; fewer may not prove", 1, 1 << 26)
+    pairs: bool = tunable(True, "Try a subcube only where it meets cheap ones of other blocks")
+    word_work: float = tunable(2.0, "Points scored in the time of a pair's word, to choose", 0)
+    step_work: int = tunable(1 << 24, "Words of pairs between pauses; more reacts later", 1)
+
+
+@dataclass(frozen=True)
 class SyndromeParams(Params):
     enabled: bool = tunable(True, "Exact DP over the values of the terms that are no coordinates")
     step_work: int = tunable(1 << 23, "Pairs of entries between pauses; more reacts later", 1)
@@ -69,7 +79,7 @@ class ScheduleParams(Params):
     horizon: float = tunable(86_400.0, "An exact search of more seconds is out of reach")
     optimism: float = tunable(2.0, "An estimate of more times the time left is out of reach")
     minor_share: float = tunable(0.05, "Time share of the rest, or of subcubes if out of reach")
-    rival_share: float = tunable(0.5, "Time share of the rest beside syndromes")
+    rival_share: float = tunable(0.5, "Time share of the rest beside syndromes or streaming")
 
 
 @dataclass(frozen=True)
@@ -85,3 +95,4 @@ class CompiledParams(Params):
     dives: DiveParams = DiveParams()
     block_bound: BlockBoundParams = BlockBoundParams()
     schedule: ScheduleParams = ScheduleParams()
+    streamed: StreamedParams = StreamedParams()

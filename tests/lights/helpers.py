@@ -85,3 +85,28 @@ def checked(solver, puzzle, **limits):
     verdict, rule = verify("lights", puzzle, result)
     assert verdict != "invalid", rule
     return result
+
+
+def finish(task, steps, least):
+    """Run a search; at every pause, what it claims must be true."""
+    for _ in steps:
+        assert task.bound <= least <= task.cost
+    assert task.bound <= least <= task.cost == task.part.cost(task.point)
+
+
+MOTIONS = {
+    "none": [],
+    "mirror": [np.fliplr],
+    "diagonal": [np.transpose],
+    "half turn": [np.flip],
+    "quarter turn": [np.flip, np.rot90],
+    "all": [np.fliplr, np.flipud, np.transpose],
+}
+
+
+def symmetric_board(seed, size, torus, motions):
+    """Solvable, but as a rule not by symmetric presses alone."""
+    lit = generate(seed, size=size, torus=torus).lit
+    for motion in MOTIONS[motions]:
+        lit = lit ^ motion(lit)
+    return Board.plain(lit ^ bool(seed % 2), torus)

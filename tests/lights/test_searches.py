@@ -11,16 +11,17 @@ from dp_baseline.lights.searches import blocks, decoding, subcubes, subspaces
 from dp_baseline.lights.searches.syndromes import SyndromeSearch
 from dp_baseline.lights.transform import walsh
 from problems.lights import generate
-from problems.lights.instance import Board
 from solver_core.lights.parts import Part, split, unit_axes
-from tests.lights.helpers import all_costs, board_task, random_part, seeds, task_for
-
-
-def finish(task, steps, least):
-    """Run a search; at every pause, what it claims must be true."""
-    for _ in steps:
-        assert task.bound <= least <= task.cost
-    assert task.bound <= least <= task.cost == task.part.cost(task.point)
+from tests.lights.helpers import (
+    MOTIONS,
+    all_costs,
+    board_task,
+    finish,
+    random_part,
+    seeds,
+    symmetric_board,
+    task_for,
+)
 
 
 @given(st.lists(st.tuples(st.integers(0, 255), st.integers(1, 2)), max_size=12), seeds)
@@ -102,24 +103,6 @@ def test_block_bounds_are_valid_and_not_trivial(rank):
     ]:
         finish(task, blocks.bound_by_blocks(task), all_costs(task.part).min())
         assert task.bound > 0
-
-
-MOTIONS = {
-    "none": [],
-    "mirror": [np.fliplr],
-    "diagonal": [np.transpose],
-    "half turn": [np.flip],
-    "quarter turn": [np.flip, np.rot90],
-    "all": [np.fliplr, np.flipud, np.transpose],
-}
-
-
-def symmetric_board(seed, size, torus, motions):
-    """Solvable, but as a rule not by symmetric presses alone."""
-    lit = generate(seed, size=size, torus=torus).lit
-    for motion in MOTIONS[motions]:
-        lit = lit ^ motion(lit)
-    return Board.plain(lit ^ bool(seed % 2), torus)
 
 
 @pytest.mark.parametrize("motions", MOTIONS)

@@ -11,34 +11,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dp_baseline.lights.searches.blocks import cost_table
+from dp_baseline.lights.searches.families import Family, mirror_maps, mirrored
 from dp_baseline.lights.searches.task import Steps, Task
 from dp_baseline.lights.transform.walsh import Transform, linear_map, units
 from solver_core.lights.elimination import Words
 from solver_core.lights.lattices import branching_lattices, independent
-from solver_core.lights.parts import Part, packed
-from solver_core.lights.symmetry import Symmetry
+from solver_core.lights.parts import Part
 
 _BYTES_PER_SUBCUBE = 16  # in the tables of one block
 _NEVER = 1 << 40  # above any cost
 
 
-class _Family:
-    """The subcubes that fix the span of `terms`. Subcube u gives `fixed[i]` the value of bit i."""
+class _TabulatedFamily(Family):
+    """With the cost of every subcube."""
 
     def __init__(self, part: Part, terms: list[int], priced: bool, table_bits: int) -> None:
-        self.basis = independent(part, terms, part.dimension)
-        part, positions = part.rebased(self.basis)
-        self.part, self.fixed = part, sorted(positions)
-        self.basis.sort(key=part.forms.__getitem__)
-        self.span = sum(1 << position for position in positions)
-        free = [p for p in range(1, part.dimension + 1) if p not in positions]
-        self.transform = Transform(part, free[:table_bits])
-        self._middle = free[table_bits:]
-        self.work = self.transform.work << len(self._middle) + len(positions)
+        super().__init__(part, terms)
+        self.transform = Transform(self.part, self.free[:table_bits])
+        self._middle = self.free[table_bits:]
+        self.work = self.transform.work << len(self._middle) + len(self.fixed)
         if priced:
-            self.costs = cost_table(packed(part.subset(terms), self.span, 0))
+            self.costs = cost_table(self.block())
         else:
-            self.costs = np.zeros(1 << len(positions), np.int32)
+            self.costs = np.zeros(1 << len(self.fixed), np.int32)
         self._sorted_costs = np.sort(self.costs)
         self.searched = np.zeros(len(self.costs), bool)
 
@@ -60,24 +55,15 @@ class _Family:
             yield
         self.searched[subcubes] = True
 
-    def map_onto(self, other: "_Family", symmetry: Symmetry) -> Words | None:
-        """The images of the bits of 2 u + 1, if the symmetry takes subcubes to those of `other`."""
-        forms = [self.part.forms[symmetry[term]] for term in other.basis]
-        if len(forms) != len(self.fixed) or any(form & ~self.span > 1 for form in forms):
-            return None
-        images = [
-            sum((form >> position & 1) << bit for bit, form in enumerate(forms))
-            for position in (0, *self.fixed)
-        ]
-        return np.array(images, np.uint64)
-
 
 class SubcubeSearch:
     """For parts of up to `walsh.MAX_DIMENSION` coordinates."""
 
+    anytime = True  # it finds points and bounds on its way
+
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._families: list[_Family] = []
+        self._families: list[_TabulatedFamily] = []
         self._maps: list[list[tuple[int, Words]]] = []
 
     def seconds(self) -> float:
@@ -91,23 +77,11 @@ class SubcubeSearch:
 
     def steps(self) -> Steps:
         task, params, families = self._task, self._task.params, []
-        room = int(task.context.budget.memory_mb * 2**20) // _BYTES_PER_SUBCUBE
-        rank = (room // params.lattices.max_blocks).bit_length() - 1
-        rank = min(rank, params.subcubes.max_block_rank)
-        blocks = branching_lattices(task.part, task.context.width, rank, params.lattices)
+        blocks, bits = tabulated_blocks(task), params.transform.table_bits
         for terms in blocks or [_whole_orbits(task)]:
-            families.append(_Family(task.part, terms, bool(blocks), params.transform.table_bits))
+            families.append(_TabulatedFamily(task.part, terms, bool(blocks), bits))
             yield
-        self._families = families
-        self._maps = [
-            [
-                (index, images)
-                for symmetry in task.symmetries
-                for index, other in enumerate(families)
-                if (images := family.map_onto(other, symmetry)) is not None
-            ]
-            for family in families
-        ]
+        self._families, self._maps = families, mirror_maps(families, task.symmetries)
         share = 1 / max(len(family.costs) for family in families) if blocks else 1
         while not task.closed:
             levels = [family.level(share) for family in families]
@@ -120,9 +94,8 @@ class SubcubeSearch:
         """Search each cheap subcube of one family, or the least of its mirror images instead."""
         subcubes = np.flatnonzero(self._families[index].costs < level)
         least = index << 32 | subcubes
-        points = (2 * subcubes + 1).view(np.uint64)
         for other, images in self._maps[index]:
-            least = np.minimum(least, other << 32 | linear_map(points, images).view(np.int64))
+            least = np.minimum(least, other << 32 | mirrored(subcubes, images))
             yield
         for other, family in enumerate(self._families):
             wanted = np.unique(least[least >> 32 == other]) - (other << 32)
@@ -136,6 +109,15 @@ class SubcubeSearch:
             return sum(family.level(searched / count) for family in self._families)
 
         return bisect_left(range(count + 1), self._task.cost, key=bound) / count
+
+
+def tabulated_blocks(task: Task) -> list[list[int]]:
+    """The sub-lattices, if the tables of their costs fit."""
+    params = task.params
+    room = int(task.context.budget.memory_mb * 2**20) // _BYTES_PER_SUBCUBE
+    rank = (room // params.lattices.max_blocks).bit_length() - 1
+    rank = min(rank, params.subcubes.max_block_rank)
+    return branching_lattices(task.part, task.context.width, rank, params.lattices)
 
 
 def _whole_orbits(task: Task) -> list[int]:

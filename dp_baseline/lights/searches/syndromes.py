@@ -27,6 +27,8 @@ def _relax(
 
 
 class SyndromeSearch:
+    anytime = False  # it has nothing to show before its end
+
     def __init__(self, task: Task) -> None:
         self._task, self._params = task, task.params.syndromes
         self._rank = len(task.part.forms) - task.part.dimension

@@ -6,6 +6,7 @@ transform of that table is the table of scores. No sum on the way exceeds the to
 """
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from solver_core.lights.parts import Part
 
 MAX_DIMENSION = 63  # a point is one word
 _TERM_WORK = 16  # laying out a term takes about as long as scoring this many points
+_SIFT_RUN = 256  # scores that one vectorised maximum rules out together
 
 _LANE = np.arange(LANES)
 _SIGNS = 1 - 2 * (np.bitwise_count(_LANE[:, None] & _LANE) & 1).astype(np.int16)
@@ -35,6 +37,11 @@ def linear_map(points: Words, images: Words) -> Words:
 
 def units(positions: Sequence[int]) -> Words:
     return np.array([1 << position for position in positions], np.uint64)
+
+
+def parities(forms: Words, point: int) -> Words:
+    """The value of each form at the point."""
+    return np.array(np.bitwise_count(forms & np.uint64(point)) & 1, np.uint64)
 
 
 @step
@@ -84,6 +91,44 @@ def _best_score(
     return best, best_corner, best_index
 
 
+@kernel(
+    [
+        f"UniTuple(i8, 2)(u8[::1], i8[::1], {t}[:, ::1], u8[::1], {t}[:, ::1], i8, i8, i8[:, ::1])"
+        for t in ("i2", "i4")
+    ]
+)
+def _high_scores(
+    forms: Words,
+    rows: NDArray[np.int64],
+    waves: NDArray[Any],
+    corners: Words,
+    table: NDArray[Any],
+    size: int,
+    bar: int,
+    found: NDArray[np.int64],
+) -> tuple[int, int]:
+    """Put each score above `bar`, and its place, in `found`, while a whole subcube would fit.
+
+    Returns how many subcubes, of `size` points each, were done, and how many scores were found.
+    """
+    count, run = 0, min(size, _SIFT_RUN)
+    scores = table.reshape(table.size)
+    for corner in range(len(corners)):
+        if count + size > len(found):
+            return corner, count
+        _transform(forms, rows, waves, corners[corner], table)
+        for first in range(0, size, run):
+            highest = scores[first]
+            for i in range(np.uint64(first), np.uint64(first + run)):
+                highest = max(highest, scores[i])
+            if highest > bar:
+                for i in range(np.uint64(first), np.uint64(first + run)):
+                    if scores[i] > bar:
+                        found[count, 0], found[count, 1] = scores[i], corner * size + np.int64(i)
+                        count += 1
+    return len(corners), count
+
+
 class Transform:
     """The subcubes of a part along the coordinates `inner`. A corner is 0 in all of those."""
 
@@ -109,6 +154,25 @@ class Transform:
         )
         offset = sum((index >> i & 1) << position for i, position in enumerate(self._inner))
         return (self._total - score) // 2, int(corners[corner]) | offset
+
+    def below(self, corners: Words, ceiling: int) -> tuple[int, NDArray[np.int64]]:
+        """How many of these subcubes it did, at least one, and their points below the ceiling.
+
+        A point is a row of its cost and its place, counted through the subcubes as in `costs`.
+        """
+        size, bar = 1 << len(self._inner), self._total - 2 * ceiling
+        found = np.empty((2 * size, 2), np.int64)
+        done, count = _high_scores(
+            self._forms, self._rows, self._waves, corners, self._table(), size, bar, found
+        )
+        found[:count, 0] = (self._total - found[:count, 0]) >> 1
+        return done, found[:count].copy()
+
+    def negated(self, flips: Words) -> "Transform":
+        """The same with the opposite form for each term whose flip is 1."""
+        other = copy(self)
+        other._forms = self._forms ^ flips
+        return other
 
     def costs(self) -> NDArray[np.int32]:
         """The cost of every point of the subcube at the origin; index bit i is `inner[i]`."""

@@ -18,7 +18,8 @@ _SOLVING_TITLES = {
     "escape-scipy": "Escape: 1000 x 1000, `compiled` against SciPy's csgraph",
     "escape-cpsat": "Escape: 50 x 50, `cpsat` on one thread",
     "lights-to-60": "Lights: all-on n x n for every n up to 60, 2 threads",
-    **{f"lights-{n}": f"Lights: all-on {n} x {n}, 2 threads" for n in (39, 61, 65)},
+    **{f"lights-{n}": f"Lights: all-on {n} x {n}, 2 threads" for n in (39, 61, 65, 79, 95)},
+    "lights-beyond": "Lights: all-on n x n for n from 80 to 122, but for 95, 2 threads",
 }
 BENCHMARKS: dict[str, Callable[[], Table]] = {
     **{name: partial(solving.measure, name, title) for name, title in _SOLVING_TITLES.items()},
@@ -35,6 +36,9 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
 _ONLY_WHEN_NAMED = (
     "lights-61",
     "lights-65",
+    "lights-79",
+    "lights-95",
+    "lights-beyond",
     "startup-ordering",
     "report-100k",
     "certificates",
