@@ -1,5 +1,6 @@
 """The streamed search, made to take boards that the tabulated one or brute force can do."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -8,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dp_baseline.lights import compiled
-from dp_baseline.lights.searches import shortlists
+from dp_baseline.lights.searches import shortlists, streamed
 from dp_baseline.lights.searches.families import Family
 from dp_baseline.lights.searches.pairs import Pairing
 from dp_baseline.lights.searches.streamed import StreamedSearch
+from dp_baseline.lights.searches.subcubes import SubcubeSearch
 from dp_baseline.lights.transform import walsh
+from problems.budget import Budget, Progress
 from problems.lights import generate
 from problems.lights.instance import Board
 from solver_core.lights.lattices import lattices
@@ -97,6 +100,49 @@ def test_it_agrees_with_the_tabulated_search(pattern, symmetry):
         options = {"subcubes_max_block_rank": 1, "symmetry": symmetry, "schedule_head_start": 60}
         result, expected = checked(compiled, puzzle, options=options), checked(compiled, puzzle)
         assert (result.status, result.objective) == ("optimal", expected.objective)
+
+
+@pytest.mark.parametrize("symmetry", [True, False])
+@pytest.mark.parametrize(
+    ("size", "pairs"), [(39, False), (47, False), (47, True), (61, True), (65, True), (67, True)]
+)
+def test_alone_it_proves_what_the_tabulated_search_proves(size, pairs, symmetry):
+    board = generate(0, size=size, pattern="all-on")
+    tabulated = board_task(board)
+    list(SubcubeSearch(tabulated).steps())
+    task = board_task(board, subcubes_max_block_rank=1, streamed_pairs=pairs)
+    task.symmetries = task.symmetries if symmetry else ()
+    finish(task, StreamedSearch(task).steps(), tabulated.cost)
+    assert task.closed and tabulated.closed
+
+
+def test_an_interrupt_between_rounds_leaves_a_valid_bound():
+    board = generate(0, size=61, pattern="all-on")
+    least = checked(compiled, board).objective
+
+    def interrupt_near_the_end(point, _):
+        progress.interrupted |= (point.bound or 0) > 0.9 * least  # only the lists prove as much
+
+    progress = Progress(interrupt_near_the_end)
+    options = {"subcubes_max_block_rank": 1}
+    result = checked(compiled, board, options=options, progress=progress)
+    assert (result.status, result.stopped) == ("feasible", "interrupted")
+    assert 0.9 * least < result.bound <= least <= result.objective
+
+
+def test_the_lists_shrink_with_the_memory_budget(monkeypatch):
+    lengths = []
+
+    def stream(block, length, task):
+        shortlist = yield from shortlists.stream(block, length, task)
+        lengths.append(len(shortlist.costs))
+        return shortlist
+
+    monkeypatch.setattr(streamed, "stream", stream)
+    task = board_task(generate(0, size=39, pattern="all-on"))  # its tables take 4 MB
+    task.context, task.symmetries = replace(task.context, budget=Budget(memory_mb=1)), ()
+    list(StreamedSearch(task).steps())
+    assert task.closed and len(lengths) == 4 and 0 < sum(lengths) <= 2**20 / 128
 
 
 def test_a_part_whose_points_are_longer_than_a_word():
