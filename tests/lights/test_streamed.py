@@ -1,7 +1,7 @@
 """The streamed search, made to take boards that the tabulated one or brute force can do."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import product, takewhile
 
 import numpy as np
 import pytest
@@ -45,6 +45,16 @@ def search_alone(task):
     return task.closed
 
 
+def shortlist_of(part, length, task):
+    lists = []
+
+    def steps():
+        lists.append((yield from shortlists.stream(part, length, task)))
+
+    list(steps())
+    return lists[0]
+
+
 def four_blocks(seed, dimension, ranks, max_weight=2):
     """Random terms, laid out on a board of width 2 so that its sub-lattices have these ranks."""
     rng = np.random.default_rng(seed)
@@ -63,13 +73,7 @@ def four_blocks(seed, dimension, ranks, max_weight=2):
 def test_a_shortlist_holds_exactly_what_is_below_its_ceiling(seed, dimension, length, max_weight):
     part = random_part(seed, dimension, 30, max_weight)
     task = task_for(part, 1 + seed % 3, transform_table_bits=1 + seed % 10)
-    lists = []
-
-    def steps():
-        lists.append((yield from shortlists.stream(part, length, task)))
-
-    list(steps())
-    (shortlist,), costs = lists, all_costs(part)
+    shortlist, costs = shortlist_of(part, length, task), all_costs(part)
     assert sorted(shortlist.subcubes) == np.flatnonzero(costs < shortlist.ceiling).tolist()
     assert shortlist.costs.tolist() == costs[shortlist.subcubes].tolist() == sorted(shortlist.costs)
     assert len(shortlist.costs) <= length
@@ -81,6 +85,71 @@ def test_blocks_that_overlap_or_leave_coordinates_free(seed, ranks, length):
     options = {"streamed_list_length": length, "streamed_step_work": 1 + seed % 5000}
     task = task_for(four_blocks(seed, 12, ranks), 1 + seed % 3, 2, **ALWAYS_PAIRS, **options)
     assert search_alone(task) or length < 2 ** max(ranks)
+
+
+def assert_tight_rounds_find_the_optimum(task, rng):
+    """Levels that add up to one more than the optimum leave no room for an error of one.
+
+    Each round starts with no good point, so none can rest on what an earlier one found.
+    """
+    least, point = walsh.minimum(task.part, 17)
+    search = StreamedSearch(task)
+    list(search._prepare())
+    costs = np.array([task.part.subset(block).cost(point) for block in search._blocks])
+    ceilings = [shortlist.ceiling for shortlist in search._lists]
+    for cheap, spread in product(range(len(costs)), range(4)):
+        # The other blocks have equal or nearly equal excesses: the far end of the partners' range.
+        excesses = spread + rng.integers(2, size=len(costs)) * rng.integers(2)
+        excesses[cheap] -= excesses.sum() + 1
+        levels = np.minimum(costs - excesses, ceilings).tolist()
+        task.point, task.cost, task.bound = 1, task.part.cost(1), 0
+        search._exhausted.clear()
+        finish(task, search._round(levels), least)
+        assert task.bound >= min(least, sum(levels))
+
+
+@pytest.mark.parametrize("length", [6, 300])
+@pytest.mark.parametrize("ranks", [(7, 7), (5, 7, 6), (6, 6, 6, 6), (8, 4, 7, 8)])
+@pytest.mark.parametrize("max_weight", [2, 5000])  # scores of 16 bits, and of 32
+def test_a_round_finds_a_point_just_below_its_levels(max_weight, ranks, length):
+    for seed in range(6):
+        part = four_blocks(seed, 12, ranks, max_weight)
+        task = task_for(part, 1, 2, streamed_list_length=length, **ALWAYS_PAIRS)
+        assert_tight_rounds_find_the_optimum(task, np.random.default_rng(seed))
+
+
+@pytest.mark.parametrize("motions", MOTIONS)
+def test_a_round_finds_it_among_mirror_images(motions):
+    for seed in range(4):
+        task = board_task(symmetric_board(seed, 19, False, motions), **ALWAYS_PAIRS)
+        assert_tight_rounds_find_the_optimum(task, np.random.default_rng(seed))
+
+
+@pytest.mark.parametrize("motions", MOTIONS)
+def test_subcubes_share_a_name_only_if_their_points_cost_the_same(motions):
+    task = board_task(symmetric_board(0, 19, False, motions), **STREAMED)
+    search, costs_by_name, count = StreamedSearch(task), {}, 0
+    list(search._prepare())
+    for own, family in enumerate(search._families):
+        costs = all_costs(family.part)
+        points = 2 * np.arange(len(costs)) + 1
+        subcubes = sum((points >> at & 1) << bit for bit, at in enumerate(family.fixed))
+        for subcube in np.unique(subcubes):
+            (name,) = search._unseen(own, np.array([subcube]), set())
+            inside = sorted(costs[subcubes == subcube].tolist())
+            assert costs_by_name.setdefault(name, inside) == inside
+            count += 1
+    assert (len(costs_by_name) < count) == bool(task.symmetries)
+
+
+@pytest.mark.parametrize("total", [2**15 - 1, 2**15])
+@pytest.mark.parametrize("paid", [0, 1])
+def test_a_shortlist_is_exact_where_a_score_fills_16_bits(total, paid):
+    forms = [1 << position | paid for position in range(1, 9)]
+    part = Part(forms, [total - 7] + [1] * 7, list(range(8)), unit_axes(8))
+    shortlist = shortlist_of(part, 256, task_for(part))
+    assert shortlist.costs.tolist() == all_costs(part)[shortlist.subcubes].tolist()
+    assert (len(shortlist.costs), shortlist.costs[0], shortlist.costs[-1]) == (256, 0, total)
 
 
 @pytest.mark.parametrize("motions", MOTIONS)
