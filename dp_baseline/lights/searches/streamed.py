@@ -20,6 +20,7 @@ from dp_baseline.lights.searches.shortlists import Shortlist, stream
 from dp_baseline.lights.searches.subcubes import tabulated_blocks
 from dp_baseline.lights.searches.task import Steps, Task
 from dp_baseline.lights.transform.walsh import MAX_DIMENSION, Transform, parities
+from solver_core.lights.elimination import Words
 from solver_core.lights.lattices import branching_lattices, independent
 from solver_core.lights.parts import bits_of, packed
 
@@ -57,7 +58,7 @@ class _Exhauster:
 
 
 class StreamedSearch:
-    """It ends without a proof if its lists run out."""
+    """For sub-lattices that cannot be tabulated. It ends without a proof if its lists run out."""
 
     def __init__(self, task: Task) -> None:
         self._task, self._params = task, task.params.streamed
@@ -66,6 +67,7 @@ class StreamedSearch:
         self._families: list[Family] = []
         self._lists: list[Shortlist] = []
         self._exhausters: list[_Exhauster] = []
+        self._maps: list[list[tuple[int, Words]]] = []
         self._pairings: dict[tuple[int, int], Pairing] = {}
         self._exhausted: set[int] = set()  # the names of the subcubes that were tried whole
         self.anytime = False  # until the lists are made
@@ -97,6 +99,7 @@ class StreamedSearch:
             count = max(count + 1, round(enough / growth**rounds))
 
     def _prepare(self) -> Steps:
+        """Make each block's shortlist, and the means to search its subcubes whole or in pairs."""
         task, families = self._task, self._families
         room = int(task.context.budget.memory_mb * 2**20) // _BYTES_PER_SUBCUBE
         length = min(self._params.list_length, room // len(self._blocks))
@@ -175,10 +178,8 @@ class StreamedSearch:
             subcubes = np.array(list(named.values()))
             for other, place in places.items():
                 floor = sum(floors[index] for index in self._rest(own, other)[1:])
-                partners, costs = (
-                    self._lists[other].subcubes[place],
-                    self._lists[other].costs[place],
-                )
+                shortlist = self._lists[other]
+                partners, costs = shortlist.subcubes[place], shortlist.costs[place]
                 yield from self._pairings[own, other].search(
                     subcubes, floors[own], partners, costs, (target, floor), task
                 )
