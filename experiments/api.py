@@ -12,6 +12,7 @@ from experiments.arguments import NODE, PATH, SOLVERS, SWITCH, TEXT, typed
 from experiments.chosen import Choice, choose, importable_name
 from experiments.crosscheck.findings import Agreement, Counterexample
 from experiments.files import require_writable_folder
+from experiments.long_run import LongRun
 from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve, require_memory_limit
@@ -127,11 +128,14 @@ def solve(
     parameters: Mapping[str, Any] | None = None,
     log: bool = False,
     export_model: _Path | None = None,
+    checkpoint: _Path | None = None,
+    scheduler: str | None = None,
 ) -> Result:
     """Solve in this process and check the result. None means no limit, and every core.
 
     `certificate` names a file to write, from which `verify` can confirm the answer or the bound.
     `options` are the solver's. `parameters`, `log` and `export_model` concern CP-SAT.
+    `checkpoint` names a folder from which a later call goes on, and `scheduler` a Dask cluster.
     """
     problem = _problem_of(instance, problem)
     limits = Limits(time_limit, threads, seed, memory_limit_mb)
@@ -142,12 +146,15 @@ def solve(
     if certificate is not None:
         require_certifying(problem, chosen.name)
         destination(fspath(certificate))
-    loaded = chosen.load(instance, tuned=bool(options))
-    budget = settings.applied(limits.start(certifying=certificate is not None))
-    result = checked_solve(problem, instance, loaded, chosen.name, budget)
-    if certificate is not None:
-        text = certificate_text(get_problem(problem), instance, result, budget.progress)
-        save_certificate(fspath(certificate), text)
+    folder = None if checkpoint is None else fspath(checkpoint)
+    long_run = LongRun(problem, chosen.name, folder, scheduler)
+    with long_run.opened(instance):
+        loaded = chosen.load(instance, tuned=bool(options))
+        budget = settings.applied(long_run.start(limits, None, certificate is not None))
+        result = long_run.described(checked_solve(problem, instance, loaded, chosen.name, budget))
+        if certificate is not None:
+            text = certificate_text(get_problem(problem), instance, result, budget.progress)
+            save_certificate(fspath(certificate), text)
     for line in settings.finish(chosen, budget):
         note(line)
     if result.stopped == "interrupted":

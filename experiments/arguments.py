@@ -74,6 +74,7 @@ SOLVERS = Kind("a list of solvers' names or functions", _one_or_more(_is_solver)
 _KINDS = {
     **dict.fromkeys(["lit", "exit", "scheduler", "baseline"], TEXT),
     **dict.fromkeys(["path", "target", "suite", "out", "certificate", "export_model"], PATH),
+    "checkpoint": PATH,
     **dict.fromkeys(["torus", "beyond_judge", "log", "extend"], SWITCH),
     **dict.fromkeys(["threads", "seed", "memory_limit_mb", "repeats", "jobs", "cases"], WHOLE),
     **dict.fromkeys(["solvers", "groups"], NAMES),

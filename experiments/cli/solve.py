@@ -17,6 +17,7 @@ from experiments.cli import common
 from experiments.cli.assignments import assignments
 from experiments.cli.common import remark
 from experiments.cli.live import compilation_notice, live_progress, standing
+from experiments.long_run import LongRun
 from experiments.settings import Settings
 from experiments.solving.certifying import destination, require_certifying, save_certificate
 from experiments.solving.one_run import Limits, checked_solve
@@ -81,6 +82,14 @@ def solve(
             metavar="PROOF", help="Save a proof for `cpdp verify`, compressed if it ends in .gz."
         ),
     ] = None,
+    checkpoint: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Keep the search here; the same command goes on with it."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Spread the search over this Dask cluster."),
+    ] = None,
     option: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="One of the solver's options; repeat it for more."),
@@ -120,6 +129,7 @@ def solve(
     if certificate is not None:
         require_certifying(problem, solver)
         destination(certificate)
+    long_run = LongRun(problem, chosen.name, checkpoint, scheduler)
     if order:
         rules.require("stop_lines")
     if show or plot is not None:
@@ -128,21 +138,23 @@ def solve(
         pictures.require_plot_path(plot)
     instance = common.read_given_instance(problem, file, options)
 
-    result, budget = _watched_solve(instance, chosen, settings, limits, certificate is not None)
-    shown = in_amounts(result, rules.decimals(instance))
-    lines = [result_json(problem, shown)] if as_json else _as_text(rules, instance, shown, order)
-    print("\n".join(lines), flush=True)
-    for line in (*_remarks(result), *rules.remarks(shown)):
-        remark(visible(line))
-    if certificate is not None:
-        text = certificate_text(rules, instance, result, budget.progress)
-        size = save_certificate(certificate, text)
-        given = {name: value for name, value in options.items() if value is not None}
-        command = (
-            f"{shlex.join(['cpdp', 'verify', problem, file, certificate])} {reading_flags(given)}"
+    with long_run.opened(instance, remark):
+        certifying = certificate is not None
+        result, budget = _watched_solve(instance, chosen, settings, limits, certifying, long_run)
+        shown = in_amounts(result, rules.decimals(instance))
+        lines = (
+            [result_json(problem, shown)] if as_json else _as_text(rules, instance, shown, order)
         )
-        written = f"Wrote the certificate of `{claim_of(shown)}` ({size:,} bytes)"
-        remark(f"{written}. To check it: {command.rstrip()}")
+        print("\n".join(lines), flush=True)
+        for line in (*_remarks(result), *rules.remarks(shown), *long_run.remarks(result)):
+            remark(visible(line))
+        if certificate is not None:
+            text = certificate_text(rules, instance, result, budget.progress)
+            size = save_certificate(certificate, text)
+            given = {name: value for name, value in options.items() if value is not None}
+            command = shlex.join(["cpdp", "verify", problem, file, certificate])
+            written = f"Wrote the certificate of `{claim_of(shown)}` ({size:,} bytes)"
+            remark(f"{written}. To check it: {command} {reading_flags(given)}".rstrip())
     for line in settings.finish(chosen, budget):
         remark(visible(line))
     if show:
@@ -160,7 +172,12 @@ def _require_own_name(model_file: str, *others: str | Path | None) -> None:
 
 
 def _watched_solve(
-    instance: Any, chosen: Chosen, settings: Settings, limits: Limits, certifying: bool
+    instance: Any,
+    chosen: Chosen,
+    settings: Settings,
+    limits: Limits,
+    certifying: bool,
+    long_run: LongRun,
 ) -> tuple[Result, Budget]:
     problem, name = chosen.problem, chosen.name
     try:
@@ -172,8 +189,9 @@ def _watched_solve(
     try:
         # A redrawn line would garble the log, and what a user's solver prints is no answer.
         with nullcontext() if settings.logs else live as listener, redirect_stdout(sys.stderr):
-            budget = settings.applied(limits.start(listener, certifying))
-            return checked_solve(problem, instance, solver, name, budget), budget
+            budget = settings.applied(long_run.start(limits, listener, certifying))
+            result = checked_solve(problem, instance, solver, name, budget)
+            return long_run.described(result), budget
     except CheckError as error:
         remark(f"error: {error}")
         raise typer.Exit(common.FAILED_CHECK) from None

@@ -98,12 +98,17 @@ def run_on_cluster(
                 client.run(_leave, token, on_error="ignore")
 
 
-def _count_workers(client: Any) -> int | None:
-    """None if the scheduler does not answer."""
+def count_threads(client: Any) -> list[int] | None:
+    """Of each worker. None if the scheduler does not answer."""
     with suppress(Exception):  # a closing client raises errors of many types
         if client.status == "running":
-            return len(client.nthreads(callback_timeout=_CONNECT_SECONDS))
+            return list(client.nthreads(callback_timeout=_CONNECT_SECONDS).values())
     return None
+
+
+def _count_workers(client: Any) -> int | None:
+    threads = count_threads(client)
+    return None if threads is None else len(threads)
 
 
 def _answers(client: Any) -> bool:

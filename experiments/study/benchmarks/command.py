@@ -8,7 +8,15 @@ from functools import partial
 from experiments.harness.storage.provenance import describe_environment
 from experiments.reports.documents.document import Table
 from experiments.reports.documents.formats import markdown_table
-from experiments.study.benchmarks import certificates, gate, large_files, report, solving, startup
+from experiments.study.benchmarks import (
+    certificates,
+    gate,
+    large_files,
+    report,
+    solving,
+    startup,
+    tree,
+)
 from problems.errors import CheckError, InputError, unknown_name
 
 _PROGRAM = "python -m experiments.benchmarks"
@@ -30,6 +38,8 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
     "report-100k": report.large_experiment,
     "certificates": certificates.tsplib,
     "certificates-open": certificates.listed_as_open,
+    "tree-threads": tree.two_threads,
+    "tree-cluster": tree.cluster_estimate,
     "gate": gate.false_alarms,
     "gate-busy": partial(gate.false_alarms, busy=True),
 }
@@ -43,6 +53,8 @@ _ONLY_WHEN_NAMED = (
     "report-100k",
     "certificates",
     "certificates-open",
+    "tree-threads",
+    "tree-cluster",
     "gate",
     "gate-busy",
 )

@@ -1,0 +1,91 @@
+"""A Dask cluster, as the `Cluster` on which one solve calls functions."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from experiments.harness.execution.cluster import connected, count_threads
+from experiments.solving.salvage import cause
+from problems.long_proof import Cluster, ClusterError
+
+_WATCH_SECONDS = 0.5  # between two counts of the threads
+
+
+@contextmanager
+def calls_on(address: str) -> Iterator[Cluster]:
+    """Closing the client drops the calls that have not started."""
+    with connected(address) as client:
+        calls, ended = _Calls(client, address), threading.Event()
+
+        def watch() -> None:
+            while not ended.wait(_WATCH_SECONDS):
+                calls.count()
+
+        calls.count()
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield calls
+        finally:
+            ended.set()
+            watcher.join()
+
+
+class _Calls:
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address, self.slots = client, address, 0
+
+    def count(self) -> None:
+        """Without an answer the count stays, so that the next call fails and says why."""
+        if (threads := count_threads(self._client)) is not None:
+            self.slots = sum(threads)
+
+    def shared(self, value: Any) -> Any:
+        with self.failing():  # unlike scattered data, a task's result survives its worker
+            return self._client.submit(_same, value, pure=False)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> "_Call":
+        with self.failing():
+            return _Call(self, self._client.submit(function, *arguments, pure=False))
+
+    @contextmanager
+    def failing(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, CancelledError) as error:
+            if count_threads(self._client) is None:
+                raise ClusterError(f"lost the Dask scheduler at {self._address}") from None
+            raise ClusterError(f"a worker failed with {cause(error)[1]}") from None
+
+
+class _Call:
+    """Done only once its result is here: one that is still on a worker can be lost with it."""
+
+    def __init__(self, calls: _Calls, future: Any) -> None:
+        self._calls, self._future = calls, future
+        self._fetch = asyncio.run_coroutine_threadsafe(
+            _result_of(future), future.client.loop.asyncio_loop
+        )
+
+    def done(self) -> bool:
+        return self._fetch.done()
+
+    def result(self) -> Any:
+        with self._calls.failing():
+            return self._fetch.result()
+
+    def cancel(self) -> None:
+        self._fetch.cancel()
+        with suppress(Exception):  # a closing client raises errors of many types
+            self._future.release()
+
+
+async def _result_of(future: Any) -> Any:
+    return await future
+
+
+def _same(value: Any) -> Any:
+    return value
