@@ -9,7 +9,7 @@ from dp_baseline.ordering.branch_and_cut.tree import Tree
 from problems.long_proof import ClusterError
 from tests.harness.conftest import wait_until
 from tests.harness.test_cluster import LOOPBACK, QUIET, start_scheduler
-from tests.long.sample import certified, copied
+from tests.long.sample import OPTIONS, certified, copied
 
 # The first worker to search a subtree runs the statement, in place of reporting.
 PRELOAD = """
@@ -97,24 +97,37 @@ class Call:
 
 
 class Brief:
-    """Three workers in this process, which take three calls of one node each and then no more."""
+    """Workers in this process, which take so many calls of one node each and then no more."""
 
-    slots, calls = 3, 0
+    slots = 3
+
+    def __init__(self, calls):
+        self.calls = calls
 
     def shared(self, value):
         return value
 
     def submit(self, function, setting, top, order, _seconds):
-        self.calls += 1
-        if self.calls > self.slots:
+        self.calls -= 1
+        if self.calls < 0:
             raise ClusterError("gone")
         return Call(function(setting, top, order, 0.0))
 
 
-def test_no_node_is_lost_when_a_call_cannot_be_sent(monkeypatch):
+def on_stand_in(monkeypatch, calls, **settings):
     calls_on = "experiments.harness.execution.calls.calls_on"
-    monkeypatch.setattr(calls_on, lambda _: nullcontext(Brief()))
+    monkeypatch.setattr(calls_on, lambda _: nullcontext(Brief(calls)))
     hold_local_threads(monkeypatch, until=lambda tree: tree._budget.long.failure)
-    details = certified(scheduler="stand-in")
+    return certified(scheduler="stand-in", **settings)
+
+
+def test_no_node_is_lost_when_a_call_cannot_be_sent(monkeypatch):
+    details = on_stand_in(monkeypatch, 2)
     assert details["cluster_failure"] == "gone"
     assert 0 < details["cluster_nodes"] < details["tree_nodes"]
+
+
+def test_the_row_of_a_split_on_neighbours_survives_packing(monkeypatch):
+    details = on_stand_in(monkeypatch, 10**6, options=OPTIONS | {"tree_split_by_order": False})
+    assert details["cluster_nodes"] == details["tree_nodes"]
+    assert "split adjacent" in Path("proof").read_text()
