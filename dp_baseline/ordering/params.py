@@ -17,6 +17,26 @@ class LayeredParams(WideningParams):
 
 
 @dataclass(frozen=True)
+class GuideParams(Params):
+    """The relaxed DP on the most ordered nodes, and the passes that it guides."""
+
+    enabled: bool = tunable(True, "Guide passes of the DP by an outline; needs `layered`")
+    most_nodes: int = tunable(1000, "A round's time grows as the cube of the nodes")
+    most_loose: float = tunable(0.7, "Share of loose nodes above which it cannot help", most=1)
+    first_states: int = tunable(50_000, "Of the first outline; more are tighter and slower", 1)
+    most_states: int = tunable(2_000_000, "Of the last", 1, 10**8)
+    rounds: int = tunable(100, "Subgradient steps on the rewards", 1)
+    trial_rounds: int = tunable(25, "Steps after which it ends unless it leads", 1)
+    least_gain: float = tunable(0.3, "Share of the prices' gap that it must close to lead", -1e9, 1)
+    share: float = tunable(0.15, "Until it leads", 1e-6)
+    leading_share: float = tunable(4.0, "While it leads", 1e-6)
+    delay: float = tunable(0.5, "Seconds that the other searches have first")
+    first_width: int = tunable(1024, "States a layer keeps in the first guided pass", 1, 2**29)
+    growth: int = tunable(6, "Of the outline and the width, between passes", 2, 1000)
+    memory: float = tunable(0.3, "Share of the DP's memory", most=0.9)
+
+
+@dataclass(frozen=True)
 class SimplexParams(Params):
     enabled: bool = tunable(
         True, "Weigh cuts by an LP, not the volume algorithm; the tree needs it"
@@ -116,6 +136,7 @@ class BranchingParams(Params):
 @dataclass(frozen=True)
 class CompiledParams(DpParams):
     layered: LayeredParams = LayeredParams()
+    guide: GuideParams = GuideParams()
     annealing: AnnealingTurnParams = AnnealingTurnParams()
     branching: BranchingParams = BranchingParams()
     cuts: CutParams = CutParams()

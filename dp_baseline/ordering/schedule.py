@@ -6,6 +6,7 @@ The searches here need only the assignment bound. `branch_and_cut.schedule` adds
 from typing import NamedTuple
 
 from dp_baseline.ordering.assignment_search.branching import branching
+from dp_baseline.ordering.layered.guiding import Guiding
 from dp_baseline.ordering.layered.widening import Widening
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.turns import Task, run_to_end
@@ -55,14 +56,19 @@ def _layered(run: Run) -> list[Task]:
     if not params.layered.enabled:
         return []
     memory = run.memory(1 - params.branching.memory - run.uses_simplex * params.tree.memory)
-    layered = params.layered
+    layered, guide, guided = params.layered, params.guide, []
+    if guide.enabled and graph.size <= guide.most_nodes:
+        guiding, own = Guiding(graph, prices, budget.progress, guide), int(guide.memory * memory)
+        guided = [Task(guiding.steps(own), guiding.share, charged=guide.delay)]
+        memory -= own
 
     def usable() -> Prices:
         return prices.best if layered.cut_prices else prices.assignment
 
-    return Widening(
+    widening = Widening(
         graph, usable, budget.progress, memory, params.lookahead, layered, layered.restart_gain
-    ).tasks()
+    )
+    return widening.tasks() + guided
 
 
 def _annealing(run: Run) -> list[Task]:

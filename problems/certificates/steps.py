@@ -20,6 +20,11 @@ def sweep(backward: bool = False) -> str:
     return f"sweep {'backward' if backward else 'forward'}\n"
 
 
+def guided_sweep(rewards: dict[int, int]) -> str:
+    """`rewards` go by the loose nodes."""
+    return f"sweep guided{''.join(f' {node + 1} {reward}' for node, reward in rewards.items())}\n"
+
+
 def about(rule: str, nodes: Iterable[int]) -> str:
     """A step, or the order, that only names nodes."""
     return f"{rule} {' '.join(str(node + 1) for node in nodes)}\n"

@@ -612,7 +612,80 @@ def sweep_tables(cost: Ints, branch: Branch, prices: Prices, backward: bool) -> 
     return (to_words(earlier, n), *leaving, *entering), stretches
 
 
-def sweep(cost: Ints, branch: Branch, prices: Prices, backward: bool, room: int) -> None:
+@kernel
+def ending(outline: Any, rest: Ints, tracked: int, j: int) -> int:
+    """h(U, j), where U has the number `tracked`."""
+    first, node, _, distance, _ = outline
+    least = MAX_SLACK if first[tracked] < first[tracked + 1] else 0
+    for move in range(first[tracked], first[tracked + 1]):
+        least = min(least, distance[j, node[move]] + rest[move])
+    return least
+
+
+@kernel
+def solve_outline(outline: Any) -> Ints:
+    """h(U + k, k) for each move from a set U by a node k."""
+    _, node, reached, _, _ = outline
+    rest = np.zeros(len(node), np.int64)
+    for move in range(len(node) - 1, -1, -1):
+        rest[move] = ending(outline, rest, reached[move], node[move])
+    return rest
+
+
+@kernel
+def keep_guided(outline: Any, rest: Ints, sets: Ints, slack: int, states: Ints) -> Ints:
+    """Those of the states (number of V, k, g) that the outline does not drop."""
+    first, node, reached, _, reward = outline
+    keep, known, tracked, unearned = np.zeros(len(states), np.bool_), -1, 0, 0
+    for state in range(len(states)):
+        number, k, g = states[state]
+        if number != known:  # walk from the empty set to the tracked nodes of V
+            known, tracked, move, unearned = number, 0, 0, 0
+            while move < first[tracked + 1]:
+                if sets[number, node[move] >> 6] >> (node[move] & 63) & 1:
+                    tracked, move = reached[move], first[reached[move]]
+                else:
+                    move += 1
+            for m in range(len(reward)):
+                unearned += reward[m] * (~sets[number, m >> 6] >> (m & 63) & 1)
+        with_k = tracked
+        for move in range(first[tracked], first[tracked + 1]):
+            with_k = reached[move] if node[move] == k else with_k
+        keep[state] = g + ending(outline, rest, with_k, k) + unearned - reward[k] <= slack
+    return states[keep]
+
+
+def make_outline(branch: Branch, graph: Any, words: list[bytes], room: int) -> Any:
+    """The moves between the sets of tracked nodes, the distances D, and the rewards."""
+    n, (_, start, head, _, term, *_) = len(branch.later), graph
+    require(len(words) % 2 == 0, "sweep guided takes pairs of a node and its reward", Malformed)
+    loose, rewards = read_nodes(words[::2], n) if words else [], integers(words[1::2])
+    require(len({0, n - 1, *loose}) == len(loose) + 2, "a loose node is an end, or named twice")
+    require(n * n * max(map(abs, rewards), default=0) <= MAX_PRICES, "the rewards pass 2^59 / n^2")
+    fit(16 * n * n, room)
+    reward, distance = np.zeros(n, np.int64), np.full((n, n), MAX_SLACK)
+    reward[loose] = rewards
+    tail = np.repeat(np.arange(n), np.diff(start))
+    distance[tail, head] = np.minimum(term - reward[head], MAX_SLACK)
+    for m in loose:
+        require(distance[m, m] >= 0, "a cycle of loose nodes has a negative length")
+        np.minimum(distance, distance[:, m, None] + distance[m], out=distance)
+    untracked = sum(1 << m for m in loose)
+    needs = {k: branch.earlier[k] & ~untracked for k in range(n) if not untracked >> k & 1}
+    sets, numbers, first, node, reached = [0], {0: 0}, [0], [], []
+    for nodes in sets:  # by rising size, so each move leads to a later set
+        for k, earlier in needs.items():
+            if not (nodes >> k & 1 or earlier & ~nodes):
+                node.append(k)
+                reached.append(numbers.setdefault(nodes | 1 << k, len(sets)))
+                if reached[-1] == len(sets):
+                    sets.append(nodes | 1 << k)
+        first.append(len(node))
+        fit(16 * n * n + 48 * len(node) + (256 + n // 3) * len(sets), room)
+    return *(np.array(part, np.int64) for part in (first, node, reached)), distance, reward
+
+
+def sweep(cost: Ints, branch: Branch, prices: Prices, words: list[bytes], room: int) -> None:
     n, found = len(cost), "the sweep finds an order that costs less than the cutoff"
     require(all(row.stretches for row, _ in prices.weighted), "a sweep weighs a split's row")
     require(prices.slack <= MAX_SLACK, "the right side of the sweep's inequality passes 2^60")
@@ -620,15 +693,21 @@ def sweep(cost: Ints, branch: Branch, prices: Prices, backward: bool, room: int)
         return require(prices.slack < 0, found)
     room -= 128 * len(branch.arcs) + (4 * n + 256) * sum(row.demand for row, _ in prices.weighted)
     fit(0, room)
-    graph, stretches = sweep_tables(cost, branch, prices, backward)
+    graph, stretches = sweep_tables(cost, branch, prices, words == [b"backward"])
+    guide = None
+    if words[0] == b"guided":
+        outline = make_outline(branch, graph, words[1:], room)
+        guide = outline, solve_outline(outline)
+        room -= sum(part.nbytes for part in (*outline, guide[1]))
     layer = to_words([1], n), np.zeros(1, np.int64), np.array([[-1, 0, 0]], np.int64)
     out, width = np.empty((BLOCK + n, 3), np.int64), layer[0].shape[1]
     for _ in range(n - 1):
         pieces, at, total, held = [], 0, 0, sum(part.nbytes for part in layer)
         while at < len(layer[0]):
             at, count = extend(layer, at, graph, stretches, prices.slack, out)
-            pieces.append(out[:count].copy())
-            total += count
+            new = out[:count]
+            pieces.append(keep_guided(*guide, layer[0], prices.slack, new) if guide else new.copy())
+            total += len(pieces[-1])
             fit(held + 8 * total * (8 + width), room)  # words: state 3, slots 4, first 1, and set
         if total == 0:
             return None
@@ -683,11 +762,12 @@ def check_proof(instance: Instance, cutoff: int, reader: Reader, room: int) -> N
             require(not words, "nothing may follow leaf on its line", Malformed)
             require(is_leaf(branch), "not a leaf: each node but the last has an open arc out")
         else:
-            require(words in ([b"forward"], [b"backward"]), "sweep needs a direction", Malformed)
+            known = words in ([b"forward"], [b"backward"]) or words[:1] == [b"guided"]
+            require(known, "sweep needs a direction", Malformed)
             if previous != "prices":
                 branch, prices = price(cost, cutoff, branch, rows, [1] + [0] * (n - 1), room)
             if prices is not None:
-                sweep(cost, branch, prices, words == [b"backward"], room)
+                sweep(cost, branch, prices, words, room)
         if name in ("leaf", "sweep"):
             if not pending:
                 return None

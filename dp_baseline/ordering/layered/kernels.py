@@ -62,7 +62,7 @@ _TABLES = numba.types.NamedTuple(
     Tables,
 )
 _LAYER = numba.types.NamedTuple([_WORDS, _WORDS, _U8, _I4, _I2, _I8, _I8], Layer)
-_CANDIDATES = numba.types.NamedTuple([_I8, _I8, _I8, _I4, _I4, _I2], Candidates)
+CANDIDATES_TYPE = numba.types.NamedTuple([_I8, _I8, _I8, _I4, _I4, _I2], Candidates)
 _INT = numba.int64
 
 
@@ -163,7 +163,7 @@ def relax_arcs(tables: Tables, layer: Layer, group: int, limit: int, scratch: In
     return count
 
 
-@kernel((_TABLES, _LAYER, _U8, _U8, _CANDIDATES, _INT, _INT, _INT, _INT))
+@kernel((_TABLES, _LAYER, _U8, _U8, CANDIDATES_TYPE, _INT, _INT, _INT, _INT))
 def extend(
     tables: Tables,
     layer: Layer,
@@ -210,7 +210,7 @@ def extend(
     return stop, count
 
 
-@kernel((_CANDIDATES, _INT, _INT, _INT))
+@kernel((CANDIDATES_TYPE, _INT, _INT, _INT))
 def keep_best(found: Candidates, count: int, worst: int, ties: int) -> int:
     """Keep the candidates below `worst`, and the first `ties` at it. Returns how many remain."""
     kept = 0
@@ -247,7 +247,7 @@ def release(tables: Tables, node: int, visited: Words, ready: Words) -> None:
             ready[successor >> 6] |= ONE << np.uint64(successor & 63)
 
 
-@kernel((_TABLES, _LAYER, _CANDIDATES, _LAYER, _I4, _INT, _INT, _INT))
+@kernel((_TABLES, _LAYER, CANDIDATES_TYPE, _LAYER, _I4, _INT, _INT, _INT))
 def identify_sets(
     tables: Tables,
     old: Layer,
@@ -284,7 +284,7 @@ def identify_sets(
     return sets
 
 
-@kernel((_CANDIDATES, _LAYER, _I4, _INT, _INT))
+@kernel((CANDIDATES_TYPE, _LAYER, _I4, _INT, _INT))
 def place_states(
     found: Candidates, new: Layer, parents: NDArray[np.int32], start: int, stop: int
 ) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dp_baseline.ordering.layered import kernels
 from dp_baseline.ordering.layered.kernels import Candidates, Layer
+from dp_baseline.ordering.layered.outline import Guide, raise_estimates
 from dp_baseline.ordering.layered.tables import bit_rows, build_tables
 from problems.budget import Progress
 from problems.certificates import steps
@@ -71,13 +72,20 @@ class LayeredSearch:
     """Searches in one direction for solutions that beat the incumbent.
 
     Its methods are generators that yield every few milliseconds, so the caller keeps the clock.
+    A `guide` must be in the terms of these prices, and serves only a forward search.
     """
 
     def __init__(
-        self, graph: Graph, prices: Prices, progress: Progress, backward: bool, lookahead: bool
+        self,
+        graph: Graph,
+        prices: Prices,
+        progress: Progress,
+        backward: bool,
+        lookahead: bool,
+        guide: Guide | None = None,
     ) -> None:
         self._graph, self._prices, self._progress = graph, prices, progress
-        self._backward = backward
+        self._backward, self._guide = backward, guide
         arcs = graph.arcs & prices.arcs_below(incumbent(progress)[0])
         self._tables = build_tables(graph, prices, arcs, backward)
         earliest, _ = position_windows(graph.before.T if backward else graph.before)
@@ -118,6 +126,8 @@ class LayeredSearch:
             self._graph.offer(path[::-1] if self._backward else path, self._progress, "dp")
         floor = min(floor, self._limit() + 1) + prices.node_total
         sweep = steps.sweep(self._backward)
+        if guide := self._guide:
+            sweep = steps.guided_sweep({node: guide.rewards[node] for node in guide.loose.tolist()})
         self._progress.prove(-(-floor // prices.scale), "dp", lambda _: [*prices.as_steps(), sweep])
         return Outcome(floor, cut_layers, states)
 
@@ -149,11 +159,16 @@ class LayeredSearch:
         group, count, limit, cut_at = 0, 0, self._limit(), None
         while group < sets:
             stop = min(sets, group + _NODE_VISITS_PER_CALL // size)
+            known = count
             group, count = kernels.extend(
                 self._tables, layer, entries, exits, found, count, group, stop, limit
             )
+            full = group < stop
+            if self._guide:
+                raise_estimates(self._guide, layer.visited, found, known, count)
+                count = kernels.keep_best(found, count, limit + 1, 0)
             yield
-            if count > width and (group < stop or group == sets):
+            if count > width and (full or group == sets):
                 ranked = np.partition(found.estimate[:count], width)
                 cut_at = int(ranked[width])
                 yield
