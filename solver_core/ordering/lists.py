@@ -1,4 +1,4 @@
-"""Adjacency lists in flat arrays, for kernels."""
+"""Adjacency lists and bit sets in flat arrays, for kernels."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -40,3 +40,15 @@ def sorted_lists(present: Relation, value: Integers | None = None) -> Lists:
         nodes[first[start] : first[stop]] = ranking[wanted]
         values[first[start] : first[stop]] = np.take_along_axis(masked, ranking, axis=1)[wanted]
     return Lists(first, nodes, values)
+
+
+def bit_rows(relation: Relation) -> Words:
+    rows, columns = relation.shape
+    padded = np.zeros((rows, -(-columns // 64) * 64), dtype=bool)
+    padded[:, :columns] = relation
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
+
+
+def bool_rows(words: Words, size: int) -> Relation:
+    """The inverse of `bit_rows`, for sets among `size` nodes."""
+    return np.unpackbits(words.view(np.uint8), axis=-1, count=size, bitorder="little").view(bool)

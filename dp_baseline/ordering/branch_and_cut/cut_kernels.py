@@ -1,175 +1,182 @@
 """Precedence cuts at the pace of a search tree, whose nodes each have precedences of their own.
 
 These are the separator's cuts for one immediate pair. `before` is a closure and `after` its
-transpose.
+transpose, both as bit sets.
 """
 
+import numba
 import numpy as np
 
-from problems.jit import kernel, step
+from problems.jit import kernel, lowest_bit, step
 from problems.ordering.precedence import Relation
-from solver_core.ordering.cuts.flow_kernels import Floats, saturate, spread
+from solver_core.ordering.cuts.flow_kernels import (
+    IN,
+    NETWORK_TYPE,
+    WORDS_TYPE,
+    Floats,
+    Network,
+    Search,
+    bit,
+    new_search,
+    saturate,
+    spread,
+)
 from solver_core.ordering.graph import Integers
+from solver_core.ordering.lists import Words
 
 _LEEWAY = 0.005  # a cut that lacks less than this is not worth a row
 _ENOUGH = 0.99  # a pair with this much flow between it has no such cut
 
-_NETWORK = "i8[::1], i8[::1], i8[::1], f8[::1]"
-_ORDER = "b1[:, ::1], b1[:, ::1], i8[::1], i8[::1]"
+_ORDER = (WORDS_TYPE, WORDS_TYPE, numba.int64[::1], numba.int64[::1])
 
-_PASSABLE, _SOURCES, _SINKS, _SIDE = range(4)  # rows of the scratch sets
-
-
-@step
-def maximum_flow(
-    first: Integers,
-    edges: Integers,
-    ends: Integers,
-    capacity: Floats,
-    source: int,
-    sink: int,
-    sets: Relation,
-    room: Floats,
-    via: Integers,
-    queue: Integers,
-) -> float:
-    """Through the passable nodes, up to `_ENOUGH`. If less, `via` marks the source's side."""
-    for edge in range(len(room)):
-        room[edge] = capacity[edge]
-    for node in range(len(via)):
-        sets[_SOURCES, node], sets[_SINKS, node] = node == source, node == sink
-    passable, sources, sinks = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS]
-    return saturate(first, edges, ends, room, passable, sources, sinks, _ENOUGH, via, queue)
+_PASSABLE, _SOURCES, _SINKS, _NEAR, _FAR = range(5)  # rows of the scratch sets
 
 
 @step
-def widen(before: Relation, after: Relation, sink: int, sets: Relation, cut: Relation) -> None:
+def maximum_flow(whole: Network, search: Search, source: int, sink: int, sets: Words) -> float:
+    """Through the passable nodes, up to `_ENOUGH`."""
+    for word in range(sets.shape[1]):
+        sets[_SOURCES, word] = sets[_SINKS, word] = 0
+    sets[_SOURCES, source >> 6], sets[_SINKS, sink >> 6] = bit(source), bit(sink)
+    return saturate(whole, search, sets[_PASSABLE], sets[_SOURCES], sets[_SINKS], _ENOUGH)
+
+
+@step
+def widen(before: Words, after: Words, sink: int, side: Words, cut: Words) -> None:
     """The cut on leaving a side, with each source there and then each sink that it allows.
 
     The rows of `cut` get its sources, tails, heads and sinks.
     """
-    size = len(before)
-    for node in range(size):
-        sets[_PASSABLE, node], sets[_SINKS, node] = True, not sets[_SIDE, node]
-    for source in range(size):
-        if sets[_SIDE, source] and before[source, sink]:
-            for node in range(size):
-                sets[_PASSABLE, node] &= not after[source, node]
-                sets[_SINKS, node] &= before[source, node]
-    for other in range(size):
-        if sets[_SINKS, other]:
-            for node in range(size):
-                sets[_PASSABLE, node] &= not before[other, node]
-    for node in range(size):
-        cut[0, node] = sets[_SIDE, node] & before[node, sink]
-        cut[1, node] = sets[_PASSABLE, node] & sets[_SIDE, node]
-        cut[2, node] = sets[_PASSABLE, node] & (not sets[_SIDE, node])
-        cut[3, node] = sets[_SINKS, node]
+    words = len(side)
+    for word in range(words):
+        cut[0, word] = side[word] & after[sink, word]
+        cut[1, word], cut[2, word], cut[3, word] = side[word], ~side[word], ~side[word]
+    for end in (0, 3):
+        for word in range(words):
+            members = cut[end, word]
+            while members:
+                node = 64 * word + lowest_bit(members)
+                members ^= bit(node)
+                for other in range(words):
+                    barred = before[node, other] if end else after[node, other]
+                    cut[1, other] &= ~barred
+                    cut[2, other] &= ~barred
+                    if not end:
+                        cut[3, other] &= before[node, other]
 
 
-@kernel(f"({_NETWORK}, {_ORDER})")
+@kernel((NETWORK_TYPE, *_ORDER))
 def pair_cuts(
-    first: Integers,
-    edges: Integers,
-    ends: Integers,
-    capacity: Floats,
-    before: Relation,
-    after: Relation,
-    earlier: Integers,
-    later: Integers,
-) -> Relation:
+    whole: Network, before: Words, after: Words, earlier: Integers, later: Integers
+) -> Words:
     """The sources, tails, heads and sinks of two cuts for each pair that too little flow joins."""
-    size, count = len(before), 0
-    cuts, sets = np.empty((4, 2 * len(earlier), size), np.bool_), np.empty((4, size), np.bool_)
-    room, via, queue = np.empty_like(capacity), np.empty(size, np.int64), np.empty(size, np.int64)
+    words, count, search = before.shape[1], 0, new_search(whole)
+    cuts, sets = np.empty((4, 2 * len(earlier), words), np.uint64), np.empty((5, words), np.uint64)
     for pair in range(len(earlier)):
         source, sink = earlier[pair], later[pair]
-        for node in range(size):
-            sets[_PASSABLE, node] = not (after[source, node] | before[sink, node])
-        flow = maximum_flow(first, edges, ends, capacity, source, sink, sets, room, via, queue)
-        if flow < _ENOUGH:
-            for node in range(size):
-                sets[_SIDE, node] = via[node] > -2
-            passable, sources, sinks = sets[_PASSABLE], sets[_SOURCES], sets[_SINKS]
-            spread(first, edges, ends, room, passable, sinks, sources, 1, via, queue)
-            widen(before, after, sink, sets, cuts[:, count])
-            for node in range(size):
-                sets[_SIDE, node] = via[node] > -2
-            widen(after, before, source, sets, cuts[::-1, count + 1])
+        for word in range(words):
+            sets[_PASSABLE, word] = ~(after[source, word] | before[sink, word])
+        if maximum_flow(whole, search, source, sink, sets) < _ENOUGH:
+            for word in range(words):
+                sets[_NEAR, word] = sets[_PASSABLE, word] & ~search.unseen[word]
+            spread(search, IN, sets[_PASSABLE], sets[_SINKS], sets[_SOURCES])
+            for word in range(words):
+                sets[_FAR, word] = sets[_PASSABLE, word] & ~search.unseen[word]
+            widen(before, after, sink, sets[_NEAR], cuts[:, count])
+            widen(after, before, source, sets[_FAR], cuts[::-1, count + 1])
             count += 2
-    return cuts[:, :count]
+    return cuts[:, :count].copy()
 
 
-@kernel("(b1[:, ::1], b1[:, ::1], i8[::1], i8[::1], i8[::1], f8[::1])")
-def cut_depths(
+@kernel("(b1[:, ::1], b1[:, ::1], i8[::1], i8[::1], i8[::1], f8[::1], i8)")
+def deepest(
     tails: Relation,
     heads: Relation,
     demands: Integers,
     arc_tails: Integers,
     arc_heads: Integers,
     flow: Floats,
-) -> tuple[Floats, Integers]:
-    """How far each cut is violated for its size, and a hash of the arcs with flow that cross it."""
-    depths, hashes = np.empty(len(tails)), np.zeros(len(tails), np.int64)
+    most: int,
+) -> Integers:
+    """The cuts that are violated furthest for their size.
+
+    Of those that share their smaller side and the arcs with flow that cross them, one is taken. A
+    hash tells, as a lost cut costs only time.
+    """
+    depths, hashes = np.zeros(len(tails)), np.zeros(len(tails), np.int64)
     for cut in range(len(tails)):
         missing, tail_count, head_count, code = demands[cut] - _LEEWAY, 0, 0, 0
         for arc in range(len(flow)):
-            if tails[cut, arc_tails[arc]] & heads[cut, arc_heads[arc]]:
-                missing, code = missing - flow[arc], code * 1_000_003 + arc + 1
-        for node in range(tails.shape[1]):
-            tail_count += tails[cut, node]
-            head_count += heads[cut, node]
-        smaller = tails[cut] if tail_count <= head_count else heads[cut]
-        for node in range(len(smaller)):
-            code = code * 3 + smaller[node]
-        depths[cut], hashes[cut] = missing / np.sqrt(1 + tail_count * head_count), code
-    return depths, hashes
+            crosses = tails[cut, np.uint64(arc_tails[arc])] & heads[cut, np.uint64(arc_heads[arc])]
+            missing, code = missing - crosses * flow[arc], code * 3 + crosses
+        if missing > 0:
+            for node in range(tails.shape[1]):
+                tail_count += tails[cut, node]
+                head_count += heads[cut, node]
+            for member in tails[cut] if tail_count <= head_count else heads[cut]:
+                code = code * 3 + member
+            depths[cut], hashes[cut] = missing / np.sqrt(1 + tail_count * head_count), code
+    chosen, count = np.empty(min(most, len(tails)), np.int64), 0
+    while count < len(chosen) and depths.max() > 0:
+        best = depths.argmax()
+        chosen[count], count = best, count + 1
+        for cut in range(len(tails)):
+            depths[cut] *= hashes[cut] != hashes[best]
+    return chosen[:count]
 
 
 @kernel("(b1[:, ::1], b1[:, ::1], i8[::1], i8[::1], i8[::1])")
 def crossings(
     tails: Relation, heads: Relation, cuts: Integers, arc_tails: Integers, arc_heads: Integers
 ) -> Relation:
+    """Eight cuts at a time, as the bits of a byte for each node."""
     crossed = np.empty((len(cuts), len(arc_tails)), np.bool_)
-    for row, cut in enumerate(cuts):
-        for arc in range(len(arc_tails)):
-            crossed[row, arc] = tails[cut, arc_tails[arc]] & heads[cut, arc_heads[arc]]
+    both = np.empty(len(arc_tails), np.uint8)
+    for start in range(0, len(cuts), 8):
+        eight, ends = cuts[start : start + 8], np.zeros((2, tails.shape[1]), np.uint8)
+        for row, cut in enumerate(eight):
+            for node in range(tails.shape[1]):
+                ends[0, node] |= tails[cut, node] << row
+                ends[1, node] |= heads[cut, node] << row
+        for arc in range(len(both)):
+            both[arc] = ends[0, np.uint64(arc_tails[arc])] & ends[1, np.uint64(arc_heads[arc])]
+        for row in range(len(eight)):
+            own = np.uint8(1 << row)
+            for arc in range(len(both)):
+                crossed[start + row, arc] = both[arc] & own != 0
     return crossed
 
 
-@kernel(f"({_NETWORK}, {_ORDER}, i8[:, ::1])")
+@kernel((NETWORK_TYPE, *_ORDER, numba.int64[:, ::1]))
 def shortfalls(
-    first: Integers,
-    edges: Integers,
-    ends: Integers,
-    capacity: Floats,
-    before: Relation,
-    after: Relation,
+    whole: Network,
+    before: Words,
+    after: Words,
     earlier: Integers,
     later: Integers,
     trials: Integers,
 ) -> Floats:
     """For two unordered nodes in each order: the flow that the immediate pairs would then lack."""
-    size, missing = len(before), np.zeros((len(trials), 2))
-    sets = np.empty((4, size), np.bool_)
-    room, via, queue = np.empty_like(capacity), np.empty(size, np.int64), np.empty(size, np.int64)
+    words, missing, search = before.shape[1], np.zeros((len(trials), 2)), new_search(whole)
+    sets, none = np.empty((5, words), np.uint64), np.uint64(0)
     for trial in range(len(trials)):
         for way in range(2):
             one, two = trials[trial, way], trials[trial, 1 - way]
+            leading, following = after[one].copy(), before[two].copy()
+            leading[one >> 6] |= bit(one)
+            following[two >> 6] |= bit(two)
             for pair in range(-1, len(earlier)):
                 source, sink = (one, two) if pair < 0 else (earlier[pair], later[pair])
-                follows = source == two or before[two, source]
-                leads = sink == one or before[sink, one]
+                follows = following[source >> 6] & bit(source) != 0
+                leads = leading[sink >> 6] & bit(sink) != 0
                 if not (pair < 0 or follows or leads):
                     continue
-                for node in range(size):
-                    barred = after[source, node] | before[sink, node]
-                    barred |= follows & (after[one, node] | (node == one))
-                    barred |= leads & (before[two, node] | (node == two))
-                    sets[_PASSABLE, node] = not barred
-                flow = maximum_flow(
-                    first, edges, ends, capacity, source, sink, sets, room, via, queue
-                )
+                for word in range(words):
+                    barred = after[source, word] | before[sink, word]
+                    barred |= leading[word] if follows else none
+                    barred |= following[word] if leads else none
+                    sets[_PASSABLE, word] = ~barred
+                flow = maximum_flow(whole, search, source, sink, sets)
                 missing[trial, way] += (1 - flow) * (flow < _ENOUGH)
             if missing[trial, way] == 0:
                 break

@@ -20,6 +20,8 @@ _ROUNDING = 1e-11  # an entry this small is what cancellation left of a zero
 _LEAST_PIVOT = 1e-6  # dividing by less would ruin the inverse
 _VIOLATION = 1e-6  # of a bound; less is rounding
 _DRIFT = 100  # tolerances by which a basic reduced cost may miss zero
+_CORE_ARCS = 5  # for each row; with fewer, the pivots stray and must be made again
+_SAMPLE = 200  # arcs whose reduced costs set the threshold of the core
 
 
 class Rows(NamedTuple):
@@ -49,9 +51,21 @@ class _Scratch(NamedTuple):
     norms: Floats  # squared, of the inverse's rows; 0 where not known
     spare: Floats
     listed: Integers
-    slopes: Floats  # these three have one for each variable
-    sense: Floats  # the way in which it can move: 1, -1, or 0 if fixed or basic
-    blocking: Integers
+    sense: Floats  # the way in which each variable can move: 1, -1, or 0 if fixed or basic
+
+
+class _Core(NamedTuple):
+    """The variables that the pivots look at: some arcs, and then every surplus."""
+
+    variables: Integers
+    leaves: NDArray[np.uint32]
+    enters: NDArray[np.uint32]
+    first: NDArray[np.uint32]  # the arcs of cut k are members[first[k] : first[k + 1]]
+    members: NDArray[np.uint32]
+    reduced: Floats
+    sense: Floats
+    slopes: Floats
+    blocking: NDArray[np.uint32]
 
 
 _I8, _F8 = numba.int64[::1], numba.float64[::1]
@@ -122,16 +136,16 @@ def exchange(inverse: Floats, column: Floats, leaving: int, norms: Floats, spare
 
 
 @step
-def squared_norm(inverse: Floats, place: int) -> float:
+def dot(left: Floats, right: Floats) -> float:
     """Four sums at a time, as one would wait for each addition."""
-    size, first, second, third, fourth = len(inverse), 0.0, 0.0, 0.0, 0.0
-    for row in range(0, size - 3, 4):
-        first += inverse[place, row] ** 2
-        second += inverse[place, row + 1] ** 2
-        third += inverse[place, row + 2] ** 2
-        fourth += inverse[place, row + 3] ** 2
-    for row in range(size - size % 4, size):
-        first += inverse[place, row] ** 2
+    size, first, second, third, fourth = len(left), 0.0, 0.0, 0.0, 0.0
+    for quarter in range(size // 4):
+        first += left[4 * quarter] * right[4 * quarter]
+        second += left[4 * quarter + 1] * right[4 * quarter + 1]
+        third += left[4 * quarter + 2] * right[4 * quarter + 2]
+        fourth += left[4 * quarter + 3] * right[4 * quarter + 3]
+    for index in range(size - size % 4, size):
+        first += left[index] * right[index]
     return first + second + third + fourth
 
 
@@ -145,7 +159,7 @@ def steepest_place(
         excess = max(-value[basis[place]], value[basis[place]] - upper[basis[place]])
         if excess > _VIOLATION:
             if norms[place] == 0:
-                norms[place] = squared_norm(inverse, place)
+                norms[place] = dot(inverse[place], inverse[place])
             if excess**2 > steepest * norms[place]:
                 chosen, steepest = place, excess**2 / norms[place]
     return chosen
@@ -153,7 +167,7 @@ def steepest_place(
 
 @step
 def entering_variable(
-    reduced: Floats, slopes: Floats, sense: Floats, tolerance: float, blocking: Integers
+    reduced: Floats, slopes: Floats, sense: Floats, tolerance: float, blocking: NDArray[np.uint32]
 ) -> int:
     """Harris's ratio test: the steepest of the first reduced costs to reach zero, or -1."""
     count, furthest = 0, np.inf
@@ -180,6 +194,8 @@ def set_duals(program: Program, vertex: Vertex, scratch: _Scratch, tolerance: fl
     rows, cost, _, upper = program
     basis, inverse, value, reduced = vertex
     arcs, spare, sense = len(cost), scratch.spare, scratch.sense
+    for row in range(len(basis)):
+        spare[row] = 0.0
     for place in range(len(basis)):
         if basis[place] < arcs:
             price = cost[basis[place]]
@@ -205,7 +221,7 @@ def set_values(program: Program, vertex: Vertex, scratch: _Scratch) -> float:
     """Let the basis meet what the other variables leave of the demands; return the objective."""
     rows, cost, demands = program.rows, program.cost, program.demands
     basis, inverse, value, _ = vertex
-    column, unmet, listed, objective = scratch.column, scratch.spare, scratch.listed, 0.0
+    unmet, listed, objective = scratch.spare, scratch.listed, 0.0
     for row in range(len(basis)):
         unmet[row] = demands[row]
     for arc in range(len(cost)):
@@ -213,37 +229,33 @@ def set_values(program: Program, vertex: Vertex, scratch: _Scratch) -> float:
             objective += cost[arc]
             for index in range(rows_of(rows, arc, listed)):
                 unmet[listed[index]] -= 1
-    for row in range(len(basis)):
-        if unmet[row] != 0:
-            for place in range(len(basis)):
-                column[place] += inverse[place, row] * unmet[row]
     for place in range(len(basis)):
-        value[basis[place]] = column[place]
+        value[basis[place]] = dot(inverse[place], unmet)
         if basis[place] < len(cost):
-            objective += cost[basis[place]] * column[place]
+            objective += cost[basis[place]] * value[basis[place]]
     return objective
 
 
 @step
-def move_duals(
-    rows: Rows,
-    vertex: Vertex,
-    scratch: _Scratch,
-    place: int,
-    excess: float,
-    tolerance: float,
-    longest: float,
-) -> tuple[int, float]:
-    """Step away from the violated bound at `place`, until a variable blocks or `longest`."""
-    spare, slopes, reduced = scratch.spare, scratch.slopes, vertex.reduced
-    for row in range(len(spare)):
-        spare[row] = vertex.inverse[place, row] if excess > 0 else -vertex.inverse[place, row]
-    row_sums(rows, spare, slopes)
-    entering = entering_variable(reduced, slopes, scratch.sense, tolerance, scratch.blocking)
+def move_duals(core: _Core, row: Floats, tolerance: float, longest: float) -> tuple[int, float]:
+    """Step along this row of the inverse until a variable of the core blocks, or for `longest`."""
+    slopes, reduced, arcs = core.slopes, core.reduced, len(core.leaves)
+    for arc in range(arcs):
+        slopes[arc] = row[core.leaves[arc]] + row[core.enters[arc]]
+    first_cut = len(row) - len(core.first) + 1
+    for cut in range(len(core.first) - 1):
+        weight = row[first_cut + cut]
+        if abs(weight) > _ROUNDING:
+            for member in range(core.first[cut], core.first[cut + 1]):
+                slopes[core.members[member]] += weight
+    surpluses = slopes[arcs:]
+    for index in range(len(row)):
+        surpluses[index] = -row[index]
+    entering = entering_variable(reduced, slopes, core.sense, tolerance, core.blocking)
     length = np.inf if entering < 0 else max(0.0, reduced[entering] / slopes[entering])
     length = min(length, longest)
-    for variable in range(len(reduced)):
-        reduced[variable] -= length * slopes[variable]
+    for position in range(len(reduced)):
+        reduced[position] -= length * slopes[position]
     return entering, length
 
 
@@ -265,46 +277,118 @@ def pivot(
     exchange(inverse, column, place, scratch.norms, scratch.spare)
 
 
+@step
+def pivot_in_core(
+    program: Program,
+    vertex: Vertex,
+    scratch: _Scratch,
+    core: _Core,
+    tolerance: float,
+    room: float,
+    pivots: int,
+) -> tuple[int, float, int]:
+    """Raise the objective by up to `room`. Returns the ending, the gain and the pivots made."""
+    basis, inverse, value, _ = vertex
+    gain = 0.0
+    for done in range(pivots):
+        if gain >= room:
+            return ABOVE_LIMIT, gain, done
+        place = steepest_place(inverse, basis, value, program.upper, scratch.norms)
+        if place < 0:
+            return OPTIMAL, gain, done
+        leaving = basis[place]
+        excess = value[leaving] if value[leaving] < 0 else value[leaving] - program.upper[leaving]
+        sign, enough = 1.0 if excess > 0 else -1.0, (room + 1 - gain) / abs(excess)
+        for row in range(len(basis)):
+            scratch.spare[row] = sign * inverse[place, row]
+        entering, length = move_duals(core, scratch.spare, tolerance, enough)
+        gain += length * abs(excess)
+        if length == enough:
+            return ABOVE_LIMIT, gain, done
+        pivot(program, vertex, scratch, place, excess, core.variables[entering])
+        core.sense[entering] = 0.0
+        core.sense[np.searchsorted(core.variables, leaving)] = scratch.sense[leaving]
+    return UNFINISHED, gain, pivots
+
+
+@step
+def list_members(crossed: Relation, core: _Core) -> None:
+    filled = np.uint32(0)
+    for cut in range(len(crossed)):
+        row = crossed[cut]
+        for arc in range(len(core.leaves)):
+            core.members[filled] = arc
+            filled += row[np.uint64(core.variables[arc])]
+        core.first[cut + 1] = filled
+
+
+@step
+def price_the_rest(
+    program: Program, vertex: Vertex, scratch: _Scratch, core: _Core, chosen: Relation
+) -> float:
+    """Find all reduced costs from the core's duals. Returns what other arcs take off the bound."""
+    arcs, reduced, loss = len(program.cost), vertex.reduced, 0.0
+    for row in range(len(scratch.spare)):
+        scratch.spare[row] = -core.reduced[len(core.leaves) + row]
+    row_sums(program.rows, scratch.spare, reduced)
+    for arc in range(arcs):
+        reduced[arc] += program.cost[arc]
+        if not chosen[arc] and reduced[arc] < 0:
+            loss -= reduced[arc] * program.upper[arc]
+            chosen[arc] = program.upper[arc] > 0
+    return loss
+
+
 @kernel((_PROGRAM, _VERTEX, numba.float64, numba.float64, numba.int64))
 def dual_simplex(
     program: Program, vertex: Vertex, tolerance: float, limit: float, pivots: int
 ) -> tuple[int, float]:
-    """Pivot from any basis; return how that ended, and the objective.
+    """Pivot from any basis; return how that ended, and the objective, which is always a bound.
 
-    Invariant: no variable could move so as to lower the objective, which is therefore a bound.
-    An LP with no solution ends above the limit.
+    The pivots see only a core of arcs with small reduced costs. Any other whose reduced cost has
+    turned negative afterwards joins it. An LP with no solution ends above the limit.
     """
-    basis, inverse, value = vertex.basis, vertex.inverse, vertex.value
-    size, variables = len(basis), len(value)
+    rows, arcs, size = program.rows, len(program.cost), len(vertex.basis)
+    variables = len(vertex.value)
     scratch = _Scratch(
         np.zeros(size),
         np.zeros(size),
         np.zeros(size),
         np.empty(size, np.int64),
         np.empty(variables),
-        np.empty(variables),
-        np.empty(variables + 1, np.int64),
     )
-    if not set_duals(program, vertex, scratch, tolerance):
-        return DRIFTED, 0.0
-    objective = set_values(program, vertex, scratch)
-    for _ in range(pivots):
+    chosen, wanted = np.arange(variables) >= arcs, _CORE_ARCS * size
+    while True:
+        if not set_duals(program, vertex, scratch, tolerance):
+            return DRIFTED, 0.0
+        objective = set_values(program, vertex, scratch)
+        costs = np.where(program.upper[:arcs] > 0, vertex.reduced[:arcs], np.inf)
+        sample = np.sort(costs[:: 1 + arcs // _SAMPLE])
+        dearest = sample[len(sample) * wanted // arcs] if wanted < arcs else np.inf
+        chosen[:arcs] |= costs < max(dearest, 2 * tolerance)
+        chosen[vertex.basis] = True
+        listed = np.flatnonzero(chosen)
+        core = _Core(
+            listed,
+            rows.leaves[listed[:-size]].astype(np.uint32),
+            rows.enters[listed[:-size]].astype(np.uint32),
+            np.zeros(len(rows.crossed) + 1, np.uint32),
+            np.empty(len(rows.crossed) * len(listed) + 1, np.uint32),
+            vertex.reduced[listed],
+            scratch.sense[listed],
+            np.empty(len(listed)),
+            np.empty(len(listed) + 1, np.uint32),
+        )
+        list_members(rows.crossed, core)
+        ending, gain, done = pivot_in_core(
+            program, vertex, scratch, core, tolerance, limit - objective, pivots
+        )
+        loss = price_the_rest(program, vertex, scratch, core, chosen)
+        objective, pivots, wanted = objective + gain - loss, pivots - done, wanted + size
         if objective >= limit:
             return ABOVE_LIMIT, objective
-        place = steepest_place(inverse, basis, value, program.upper, scratch.norms)
-        if place < 0:
-            return OPTIMAL, objective
-        leaving = basis[place]
-        excess = value[leaving] if value[leaving] < 0 else value[leaving] - program.upper[leaving]
-        enough = (limit + 1 - objective) / abs(excess)
-        entering, length = move_duals(
-            program.rows, vertex, scratch, place, excess, tolerance, enough
-        )
-        objective += length * abs(excess)
-        if length == enough:
-            return ABOVE_LIMIT, objective
-        pivot(program, vertex, scratch, place, excess, entering)
-    return UNFINISHED, objective
+        if ending == UNFINISHED or loss == 0:
+            return ending, objective
 
 
 @kernel((_ROWS, _I8))

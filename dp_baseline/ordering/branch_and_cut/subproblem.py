@@ -17,10 +17,11 @@ from solver_core.ordering.cuts.clusters import (
     clusters,
     end_cuts,
 )
-from solver_core.ordering.cuts.flow_kernels import Floats, network
+from solver_core.ordering.cuts.flow_kernels import Floats, Network, network
 from solver_core.ordering.cuts.inequalities import MAX_STRETCHES, Cuts
 from solver_core.ordering.cuts.labels import Labels, labels_of
 from solver_core.ordering.graph import Integers, Order
+from solver_core.ordering.lists import Words, bit_rows, bool_rows
 
 _NOTHING = 1e-5  # of flow: what rounding leaves of zero
 _FRACTIONAL = 1e-4  # from a whole number; above the simplex's own tolerance
@@ -90,7 +91,7 @@ class Subproblem:
 
     def pair_shortfalls(self, trials: Integers) -> Floats:
         """The flow that pairs would miss, with two nodes in this order or the other."""
-        return kernels.shortfalls(*self._network(), *self._order(self.immediate), trials)
+        return kernels.shortfalls(self._network(), *self._order(self.immediate), trials)
 
     def fractional(self) -> tuple[Integers, Floats]:
         """The pairs of nodes that the flow joins in part, in either direction, and how far."""
@@ -121,14 +122,13 @@ class Subproblem:
     def _with_deepest(self, pairs: Relation, others: Cuts, most: int) -> "Subproblem | None":
         """With the most violated of the cuts between these pairs and the others."""
         lp = self.lp
-        sources, tails, heads, sinks = kernels.pair_cuts(*self._network(), *self._order(pairs))
+        found = kernels.pair_cuts(self._network(), *self._order(pairs))
+        sources, tails, heads, sinks = bool_rows(found, lp.nodes)
         demands = np.concatenate([np.ones(len(tails), np.int64), others.demands])
         tails, heads = np.concatenate([tails, others.tails]), np.concatenate([heads, others.heads])
-        depths, hashes = kernels.cut_depths(tails, heads, demands, *self._flow())
-        ranking = np.argsort(-depths)[: np.count_nonzero(depths > 0)]
-        if not len(ranking):
+        chosen = kernels.deepest(tails, heads, demands, *self._flow(), most)
+        if not len(chosen):
             return None
-        chosen = ranking[np.sort(np.unique(hashes[ranking], return_index=True)[1])[:most]]
         crossed = kernels.crossings(tails, heads, chosen, lp.tails, lp.heads)
         labels = _labels(sources, sinks, others, tails, heads, chosen) if self.certifying else None
         return replace(self, lp=lp.with_cuts(crossed, demands[chosen], lp.slack_cuts(), labels))
@@ -137,12 +137,12 @@ class Subproblem:
         used = np.flatnonzero(self.lp.flow > _NOTHING)
         return Flow(self.lp.tails[used], self.lp.heads[used], self.lp.flow[used])
 
-    def _network(self) -> tuple[Integers, Integers, Integers, Floats]:
+    def _network(self) -> Network:
         return network(self.lp.nodes, *self._flow())
 
-    def _order(self, pairs: Relation) -> tuple[Relation, Relation, Integers, Integers]:
+    def _order(self, pairs: Relation) -> tuple[Words, Words, Integers, Integers]:
         earlier, later = np.divmod(np.flatnonzero(pairs), len(pairs))
-        return self.before, self.before.T.copy(), earlier, later
+        return bit_rows(self.before), bit_rows(self.before.T), earlier, later
 
 
 def _labels(

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from dp_baseline.ordering.layered import kernels
 from dp_baseline.ordering.layered.kernels import Candidates, Layer
 from dp_baseline.ordering.layered.outline import Guide, raise_estimates
-from dp_baseline.ordering.layered.tables import bit_rows, build_tables
+from dp_baseline.ordering.layered.tables import build_tables
 from problems.budget import Progress
 from problems.certificates import steps
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.closure import position_windows
 from solver_core.ordering.graph import Graph, Integers, Order, incumbent
-from solver_core.ordering.lists import Lists
+from solver_core.ordering.lists import Lists, bit_rows
 
 # Some milliseconds of work, between looks at the clock.
 _STATES_PER_CALL = 100_000

@@ -7,7 +7,7 @@ import numpy as np
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.graph import Graph, Integers
-from solver_core.ordering.lists import Lists, Words, sorted_lists
+from solver_core.ordering.lists import Lists, Words, bit_rows, sorted_lists
 
 
 class Tables(NamedTuple):
@@ -24,13 +24,6 @@ class Tables(NamedTuple):
     sink_of: Words  # for each node, the cuts' stretches in which it has this role
     tail_of: Words
     weights: Integers
-
-
-def bit_rows(relation: Relation) -> Words:
-    rows, columns = relation.shape
-    padded = np.zeros((rows, -(-columns // 64) * 64), dtype=bool)
-    padded[:, :columns] = relation
-    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
 
 
 def build_tables(graph: Graph, prices: Prices, arcs: Relation, backward: bool) -> Tables:

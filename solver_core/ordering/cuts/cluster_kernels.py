@@ -2,9 +2,15 @@
 
 A side is such a set. The immediate precedences earlier[p] < later[p] come in topological order of
 `earlier`. An exit is a pair that leads from inside the side to outside.
+
+The kernels work on many sides at once: each is a lane, the last index of arrays of 16-bit numbers.
+Every result is cast back to 16 bits, which lets one instruction serve many lanes.
 """
 
+from typing import TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
 
 from problems.jit import kernel, step
 from problems.ordering.precedence import Relation
@@ -12,11 +18,15 @@ from solver_core.ordering.cuts.flow_kernels import Floats
 from solver_core.ordering.cuts.inequalities import MAX_STRETCHES
 from solver_core.ordering.graph import Integers
 
-_LEAST_GAIN = 0.01  # of a move; less may be rounding, and could undo the last move
+Lanes: TypeAlias = NDArray[np.int16]
+
+_LANES = 256  # at a time, so that their arrays stay in the cache
+_UNIT = 1024  # of flow, in 16 bits
+_LEAST_GAIN = _UNIT // 100  # of a move; less may be rounding, and could undo the last move
 
 # For each node: the most exits on a chain up to it, and from it on; the same if it changed sides;
-# and the pair by which the best chain reaches it.
-_BEHIND, _AHEAD, _BEHIND_MOVED, _AHEAD_MOVED, _VIA = range(5)
+# the node from which the best chain reaches it; and whether it is on the best chain of all.
+_BEHIND, _AHEAD, _BEHIND_MOVED, _AHEAD_MOVED, _VIA, _ON_CHAIN = range(6)
 
 
 @kernel("(f8[:, ::1], i8, f8)")
@@ -52,44 +62,94 @@ def grow_clusters(
     return rank, seeds[:found], counts[:found]
 
 
-@step
-def count_exits(earlier: Integers, later: Integers, side: Relation, chains: Integers) -> int:
-    """Fill `chains`, and return the most exits on any chain."""
-    for row in range(_VIA):
-        for node in range(len(side)):
-            chains[row, node] = 0
+@kernel("(b1[:, ::1],)")
+def as_lanes(sides: Relation) -> Lanes:
+    inside = np.empty((sides.shape[1], len(sides)), np.int16)
+    for node in range(len(inside)):
+        for lane in range(len(sides)):
+            inside[node, lane] = sides[lane, node]
+    return inside
+
+
+@kernel("(i8[::1], i8[::1], i2[:, ::1])")
+def count_exits(earlier: Integers, later: Integers, inside: Lanes) -> Lanes:
+    """The chains' table, but for its last row. [_AHEAD, 0] has the most exits on any chain."""
+    chains, lanes = np.zeros((6, *inside.shape), np.int16), inside.shape[1]
     for pair in range(len(earlier)):
         one, two = earlier[pair], later[pair]
-        behind = chains[_BEHIND, one]
-        count = behind + (side[one] > side[two])
-        if count >= chains[_BEHIND, two]:
-            chains[_BEHIND, two], chains[_VIA, two] = count, pair
-        count = behind + (side[one] & side[two])
-        chains[_BEHIND_MOVED, two] = max(chains[_BEHIND_MOVED, two], count)
+        for lane in range(lanes):
+            behind, best = chains[_BEHIND, one, lane], chains[_BEHIND, two, lane]
+            count = np.int16(behind + (inside[one, lane] & ~inside[two, lane]))
+            via = chains[_VIA, two, lane]
+            chains[_VIA, two, lane] = np.int16(one) if count >= best else via
+            chains[_BEHIND, two, lane] = max(count, best)
+            count = np.int16(behind + (inside[one, lane] & inside[two, lane]))
+            chains[_BEHIND_MOVED, two, lane] = max(chains[_BEHIND_MOVED, two, lane], count)
     for pair in range(len(earlier) - 1, -1, -1):
         one, two = earlier[pair], later[pair]
-        ahead = chains[_AHEAD, two]
-        chains[_AHEAD, one] = max(chains[_AHEAD, one], ahead + (side[one] > side[two]))
-        count = ahead + (not (side[one] | side[two]))
-        chains[_AHEAD_MOVED, one] = max(chains[_AHEAD_MOVED, one], count)
-    return int(chains[_AHEAD, 0])
+        for lane in range(lanes):
+            ahead = chains[_AHEAD, two, lane]
+            count = np.int16(ahead + (inside[one, lane] & ~inside[two, lane]))
+            moved = np.int16(ahead + 1 - (inside[one, lane] | inside[two, lane]))
+            chains[_AHEAD, one, lane] = max(chains[_AHEAD, one, lane], count)
+            chains[_AHEAD_MOVED, one, lane] = max(chains[_AHEAD_MOVED, one, lane], moved)
+    return chains
 
 
 @kernel("(i8[::1], i8[::1], b1[:, ::1])")
 def forced_exits(earlier: Integers, later: Integers, sides: Relation) -> Integers:
-    """For each side, the exits of a chain that has the most: their indexes, padded with -1."""
-    rows, size = sides.shape
-    pairs, chains = np.full((rows, MAX_STRETCHES), -1, np.int64), np.empty((5, size), np.int64)
-    for row in range(rows):
-        side, node, found = sides[row], size - 1, 0
-        count_exits(earlier, later, side, chains)
-        while node and found < MAX_STRETCHES:
-            pair = chains[_VIA, node]
-            if side[earlier[pair]] and not side[node]:
-                pairs[row, found] = pair
-                found += 1
-            node = earlier[pair]
-    return pairs
+    """For each side, the exits of a chain that has the most, padded with -1: their earlier nodes,
+    then their later ones."""
+    ends = np.full((2, len(sides), MAX_STRETCHES), -1, np.int64)
+    for start in range(0, len(sides), _LANES):
+        via = count_exits(earlier, later, as_lanes(sides[start : start + _LANES]))[_VIA]
+        for row in range(start, start + via.shape[1]):
+            two, found = len(via) - 1, 0
+            while two and found < MAX_STRETCHES:
+                one = via[two, row - start]
+                if sides[row, one] and not sides[row, two]:
+                    ends[0, row, found], ends[1, row, found], found = one, two, found + 1
+                two = one
+    return ends
+
+
+@step
+def mark_best_chains(earlier: Integers, later: Integers, chains: Lanes) -> None:
+    for lane in range(chains.shape[2]):
+        chains[_ON_CHAIN, -1, lane] = 1
+    for pair in range(len(earlier) - 1, -1, -1):
+        one, two = earlier[pair], later[pair]
+        for lane in range(chains.shape[2]):
+            taken = chains[_ON_CHAIN, two, lane] & (chains[_VIA, two, lane] == np.int16(one))
+            chains[_ON_CHAIN, one, lane] |= taken
+
+
+@step
+def measure_links(
+    tails: Integers, heads: Integers, flow: Floats, inside: Lanes, links: Lanes
+) -> None:
+    """Add the flow between each node and the side, in either direction."""
+    for arc in range(len(flow)):
+        tail, head, amount = tails[arc], heads[arc], np.int16(flow[arc] * _UNIT + 0.5)
+        for lane in range(inside.shape[1]):
+            links[head, lane] += amount * inside[tail, lane]
+            links[tail, lane] += amount * inside[head, lane]
+
+
+@step
+def choose_moves(inside: Lanes, chains: Lanes, links: Lanes, best: Lanes, most: Lanes) -> None:
+    """Where a node's move would gain more than `most`, it becomes the `best`."""
+    cap = np.int16(MAX_STRETCHES)
+    for node in range(1, len(inside) - 1):
+        for lane in range(len(best)):
+            exits = chains[_AHEAD, 0, lane]
+            left = np.int16(exits - (chains[_ON_CHAIN, node, lane] & (exits > 1)))
+            through = np.int16(chains[_BEHIND_MOVED, node, lane] + chains[_AHEAD_MOVED, node, lane])
+            more_exits = min(max(through, left), cap) - min(exits, cap)
+            more_outflow = (_UNIT - links[node, lane]) * (1 - 2 * inside[node, lane])
+            gain, chosen = np.int16(_UNIT * more_exits - more_outflow), best[lane]
+            best[lane] = np.int16(node) if gain > most[lane] else chosen
+            most[lane] = max(most[lane], gain)
 
 
 @kernel("(i8[::1], i8[::1], f8[::1], i8[::1], i8[::1], b1[:, ::1], i8)")
@@ -103,37 +163,28 @@ def sharpen(
     moves: int,
 ) -> tuple[Integers, Floats]:
     """Move nodes in or out of each side while its exits gain on its outflow, and return both."""
-    rows, size = sides.shape
-    demands, outflows = np.empty(rows, np.int64), np.empty(rows)
-    chains, change, left = np.empty((5, size), np.int64), np.empty(size), np.empty(size, np.int64)
-    for row in range(rows):
-        side = sides[row]
-        for move in range(moves + 1):
-            outflow = 0.0
-            change[:] = 1  # in the outflow, were the node to join
-            for arc in range(len(flow)):
-                inside, still = side[tails[arc]], side[heads[arc]]
-                outflow += flow[arc] * (inside > still)
-                change[heads[arc]] -= flow[arc] * inside
-                change[tails[arc]] -= flow[arc] * still
-            exits = count_exits(earlier, later, side, chains)
-            demands[row], outflows[row] = min(exits, MAX_STRETCHES), outflow
-            if move == moves:
+    demands, outflows = np.empty(len(sides), np.int64), np.zeros(len(sides))
+    for start in range(0, len(sides), _LANES):
+        inside = as_lanes(sides[start : start + _LANES])
+        chains, lanes = count_exits(earlier, later, inside), inside.shape[1]
+        for _ in range(moves):
+            links, best = np.zeros_like(inside), np.zeros(lanes, np.int16)
+            measure_links(tails, heads, flow, inside, links)
+            mark_best_chains(earlier, later, chains)
+            choose_moves(inside, chains, links, best, np.full(lanes, _LEAST_GAIN, np.int16))
+            if not best.any():
                 break
-            left[:], node = exits, size - 1  # the exits that remain at least, were the node to move
-            while node:
-                node = earlier[chains[_VIA, node]]
-                left[node] = exits - (exits > 1)
-            best, most = 0, _LEAST_GAIN
-            for node in range(1, size - 1):
-                through = chains[_BEHIND_MOVED, node] + chains[_AHEAD_MOVED, node]
-                demand = min(max(through, left[node]), MAX_STRETCHES)
-                gain = demand - demands[row] + (change[node] if side[node] else -change[node])
-                if gain > most:
-                    best, most = node, gain
-            if best == 0:
-                break
-            side[best] = not side[best]
+            for lane, node in enumerate(best):
+                inside[node, lane] ^= node > 0
+                sides[start + lane, node] ^= node > 0
+            chains = count_exits(earlier, later, inside)
+        own = outflows[start : start + lanes]
+        for arc in range(len(flow)):
+            tail, head, amount = tails[arc], heads[arc], flow[arc]
+            for lane in range(lanes):
+                own[lane] += amount if inside[tail, lane] > inside[head, lane] else 0.0
+        for lane in range(lanes):
+            demands[start + lane] = min(chains[_AHEAD, 0, lane], MAX_STRETCHES)
     return demands, outflows
 
 
@@ -142,19 +193,17 @@ def chain_shortfalls(
     earlier: Integers, later: Integers, sides: Relation, outflows: Floats
 ) -> Floats:
     """[a, b] is the most flow that would be missing out of any side, if a had to precede b."""
-    size = sides.shape[1]
-    missing, chains = np.zeros((size, size)), np.empty((5, size), np.int64)
-    ahead = np.empty((2, size))  # after a node outside, and after one inside
-    for row in range(len(sides)):
-        side = sides[row]
-        exits = count_exits(earlier, later, side, chains)
+    inside, size = as_lanes(sides), sides.shape[1]
+    chains, missing = count_exits(earlier, later, inside), np.empty((size, size))
+    amounts = (np.minimum(outflows, MAX_STRETCHES) * _UNIT + 0.5).astype(np.int16)
+    for one in range(size):
         for two in range(size):
-            ahead[0, two] = chains[_AHEAD, two]
-            ahead[1, two] = chains[_AHEAD, two] + (not side[two])
-        for one in range(size):
-            behind, after = chains[_BEHIND, one], ahead[int(side[one])]
-            for two in range(size):
-                demand = min(behind + after[two], MAX_STRETCHES)
-                shortfall = (demand > exits) * (demand - outflows[row])
-                missing[one, two] = max(missing[one, two], shortfall)
+            most = np.int16(0)
+            for lane in range(len(sides)):
+                exits = chains[_BEHIND, one, lane] + chains[_AHEAD, two, lane]
+                exits += inside[one, lane] & ~inside[two, lane]
+                demand = min(np.int16(exits), np.int16(MAX_STRETCHES))
+                shortfall = (demand > chains[_AHEAD, 0, lane]) * (demand * _UNIT - amounts[lane])
+                most = max(most, np.int16(shortfall))
+            missing[one, two] = most / _UNIT
     return missing

@@ -57,10 +57,7 @@ def end_cuts(before: Relation, sides: Relation) -> Cuts:
 def chain_cuts(before: Relation, pairs: Pairs, sides: Relation) -> Cuts:
     """The cuts on those sides, and complements, that a chain of precedences leaves repeatedly."""
     sides = np.concatenate([sides, ~sides])
-    exits = kernels.forced_exits(*pairs, sides)
-    sides, exits = sides[exits[:, 1] >= 0], exits[exits[:, 1] >= 0]
-    sources, sinks = (
-        np.where(exits >= 0, nodes[exits], -1)[:, :, None] == np.arange(len(before))
-        for nodes in pairs
-    )
-    return Cuts.around(before, sources, sinks, sides)
+    ends = kernels.forced_exits(*pairs, sides)
+    repeated = ends[0, :, 1] >= 0
+    sources, sinks = ends[:, repeated, :, None] == np.arange(len(before))
+    return Cuts.around(before, sources, sinks, sides[repeated])

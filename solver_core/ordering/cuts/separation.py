@@ -16,6 +16,7 @@ from solver_core.ordering.cuts.clusters import (
 from solver_core.ordering.cuts.flow_kernels import NO_FLOW, Floats, minimum_cuts, network
 from solver_core.ordering.cuts.inequalities import Cuts, passable_nodes, related
 from solver_core.ordering.graph import Graph, Integers
+from solver_core.ordering.lists import bit_rows, bool_rows
 from solver_core.ordering.params import CutParams
 
 
@@ -87,9 +88,12 @@ class Separator:
         """Minimum cuts between the rows' nodes, each given all the sources and sinks it allows."""
         passable = passable_nodes(self._before, sources, sinks)
         enough = 1 - self._params.violation
-        values, near, far = minimum_cuts(*self._network, sources, sinks, passable, enough)
+        values, *sides = minimum_cuts(
+            self._network, bit_rows(sources), bit_rows(sinks), bit_rows(passable), enough
+        )
         weak = values < enough
-        sources, sinks, near, far = sources[weak], sinks[weak], near[weak], far[weak]
+        sources, sinks = sources[weak], sinks[weak]
+        near, far = (bool_rows(side[weak], self._size) for side in sides)
         more_sources = near & ~related(sinks, self._unordered.T)
         yield self._cuts(more_sources, ~near & ~related(more_sources, self._unordered), near)
         more_sinks = far & ~related(sources, self._unordered)
