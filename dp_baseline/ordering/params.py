@@ -17,23 +17,39 @@ class LayeredParams(WideningParams):
 
 
 @dataclass(frozen=True)
+class RewardParams(Params):
+    """Steps of the volume algorithm on an outline's rewards and cut weights."""
+
+    cuts_per_round: int = tunable(50, "More raise the bound sooner and slow each step", 1)
+    memory: float = tunable(0.98, "Of the average path; more is steadier, and lags", most=1)
+    least_flow: float = tunable(0.003, "Arcs with less average flow are ignored in finding cuts")
+    first_pace: float = tunable(0.05, "Step length, as a share of the gap", most=10)
+    least_pace: float = tunable(0.003, "Shorter steps stall", most=10)
+    most_pace: float = tunable(2.0, "Longer steps overshoot", most=10)
+    speed_up: float = tunable(1.2, "Factor on the pace after a gain", 1, 10)
+    slow_down: float = tunable(0.66, "Factor on the pace after failures", most=1)
+    patience: int = tunable(10, "Failures in a row that slow the pace", 1)
+
+
+@dataclass(frozen=True)
 class GuideParams(Params):
     """The relaxed DP on the most ordered nodes, and the passes that it guides."""
 
     enabled: bool = tunable(True, "Guide passes of the DP by an outline; needs `layered`")
-    most_nodes: int = tunable(1000, "A round's time grows as the cube of the nodes")
-    most_loose: float = tunable(0.7, "Share of loose nodes above which it cannot help", most=1)
-    first_states: int = tunable(50_000, "Of the first outline; more are tighter and slower", 1)
-    most_states: int = tunable(2_000_000, "Of the last", 1, 10**8)
-    rounds: int = tunable(100, "Subgradient steps on the rewards", 1)
-    trial_rounds: int = tunable(25, "Steps after which it ends unless it leads", 1)
-    least_gain: float = tunable(0.3, "Share of the prices' gap that it must close to lead", -1e9, 1)
-    share: float = tunable(0.15, "Until it leads", 1e-6)
-    leading_share: float = tunable(4.0, "While it leads", 1e-6)
-    delay: float = tunable(0.5, "Seconds that the other searches have first")
-    first_width: int = tunable(1024, "States a layer keeps in the first guided pass", 1, 2**29)
-    growth: int = tunable(6, "Of the outline and the width, between passes", 2, 1000)
+    most_arcs: int = tunable(60_000, "With more usable arcs, a step takes too long")
+    first_size: int = tunable(500_000, "Most moves that the first outline's work may equal", 1)
+    most_size: int = tunable(20_000_000, "The same for the last", 1, 10**9)
+    growth: float = tunable(4.0, "From one outline to the next, and then of the width", 2, 1000)
+    rounds: int = tunable(4, "Searches for cuts in each outline", 1)
+    steps_per_round: int = tunable(40, "Steps on the rewards before each", 1)
+    first_width: int = tunable(256, "States a layer keeps in the first guided pass", 1, 2**29)
+    states_per_move: float = tunable(2.0, "Of a later pass, for each move of its outline")
+    share: float = tunable(2.0, "At the start, if all pairs are ordered", 1e-6)
+    fade_seconds: float = tunable(2.0, "Time after which half of that share is left", 1e-6)
+    leading_share: float = tunable(8.0, "While its bound is the best", 1e-6)
+    delay: float = tunable(0.1, "Seconds that the other searches have first")
     memory: float = tunable(0.3, "Share of the DP's memory", most=0.9)
+    rewards: RewardParams = RewardParams()
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ The searches here need only the assignment bound. `branch_and_cut.schedule` adds
 
 from typing import NamedTuple
 
+import numpy as np
+
 from dp_baseline.ordering.assignment_search.branching import branching
-from dp_baseline.ordering.layered.guiding import Guiding
 from dp_baseline.ordering.layered.widening import Widening
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.turns import Task, run_to_end
@@ -37,6 +38,17 @@ class Run(NamedTuple):
         simplex = self.params.simplex
         return self.uses_cuts and simplex.enabled and self.graph.size <= simplex.most_nodes
 
+    @property
+    def uses_guide(self) -> bool:
+        graph, guide = self.graph, self.params.guide
+        suited = graph.freedom < 1 and np.count_nonzero(graph.arcs) <= guide.most_arcs
+        return self.params.layered.enabled and guide.enabled and bool(suited)
+
+    @property
+    def dp_memory(self) -> float:
+        """The share of the memory for all passes of the DP."""
+        return 1 - self.params.branching.memory - self.uses_simplex * self.params.tree.memory
+
     def memory(self, share: float) -> int:
         """This share of the bytes that are left for searching."""
         size = self.graph.size
@@ -55,12 +67,8 @@ def _layered(run: Run) -> list[Task]:
     graph, prices, budget, params = run
     if not params.layered.enabled:
         return []
-    memory = run.memory(1 - params.branching.memory - run.uses_simplex * params.tree.memory)
-    layered, guide, guided = params.layered, params.guide, []
-    if guide.enabled and graph.size <= guide.most_nodes:
-        guiding, own = Guiding(graph, prices, budget.progress, guide), int(guide.memory * memory)
-        guided = [Task(guiding.steps(own), guiding.share, charged=guide.delay)]
-        memory -= own
+    layered = params.layered
+    memory = run.memory(run.dp_memory * (1 - run.uses_guide * params.guide.memory))
 
     def usable() -> Prices:
         return prices.best if layered.cut_prices else prices.assignment
@@ -68,7 +76,7 @@ def _layered(run: Run) -> list[Task]:
     widening = Widening(
         graph, usable, budget.progress, memory, params.lookahead, layered, layered.restart_gain
     )
-    return widening.tasks() + guided
+    return widening.tasks()
 
 
 def _annealing(run: Run) -> list[Task]:

@@ -478,7 +478,7 @@ def split(branch: Branch, words: list[bytes]) -> tuple[Branch, Branch, list[Row]
 
 @kernel
 def extend(layer: Any, at: int, graph: Any, stretches: Any, slack: int, out: Ints) -> Any:
-    """From the sets at `at` onwards, write each kept successor to `out` as (number of V, k, g).
+    """From the set `at` on, write each kept successor to `out` as (number of V, k, g, owed).
 
     Returns the next set and the number written. Only V leads to (V + k, k), so none repeats.
     """
@@ -551,12 +551,12 @@ def extend(layer: Any, at: int, graph: Any, stretches: Any, slack: int, out: Int
 
         for choice in range(choices):
             k = steps[choice]
-            total = g[k] + owed + (entries - e[k]) + exits
-            if total <= slack:
+            spare, due = slack - (g[k] + (entries - e[k]) + exits), owed
+            if due <= spare:
                 for place in range(begun):
-                    total += weight[under_way[place]] * inside[k, under_way[place]]
-            if total <= slack:
-                out[count, 0], out[count, 1], out[count, 2] = number, k, g[k]
+                    due += weight[under_way[place]] * inside[k, under_way[place]]
+            if due <= spare:
+                out[count, 0], out[count, 1], out[count, 2], out[count, 3] = number, k, g[k], due
                 count += 1
     return len(sets), count
 
@@ -615,34 +615,42 @@ def sweep_tables(cost: Ints, branch: Branch, prices: Prices, backward: bool) -> 
 @kernel
 def ending(outline: Any, rest: Ints, tracked: int, j: int) -> int:
     """h(U, j), where U has the number `tracked`."""
-    first, node, _, distance, _ = outline
+    first, node, _, length, _ = outline
     least = MAX_SLACK if first[tracked] < first[tracked + 1] else 0
     for move in range(first[tracked], first[tracked + 1]):
-        least = min(least, distance[j, node[move]] + rest[move])
+        least = min(least, length[j, node[move]] + rest[move])
     return least
 
 
 @kernel
 def solve_outline(outline: Any) -> Ints:
-    """h(U + k, k) for each move from a set U by a node k."""
-    _, node, reached, _, _ = outline
-    rest = np.zeros(len(node), np.int64)
-    for move in range(len(node) - 1, -1, -1):
-        rest[move] = ending(outline, rest, reached[move], node[move])
+    """h(U', k) for each move from a set U to U' by a node k, by Bellman and Ford within a set."""
+    first, node, reached, _, _ = outline
+    rest = np.full(len(node), MAX_SLACK)
+    for tracked in range(len(first) - 2, -1, -1):
+        changed, again = True, False
+        while changed:
+            changed = False
+            for move in range(first[tracked + 1] - 1, first[tracked] - 1, -1):
+                if reached[move] == tracked or not again:
+                    least = ending(outline, rest, reached[move], node[move])
+                    changed, rest[move] = changed or least < rest[move], least
+            again = True
     return rest
 
 
 @kernel
 def keep_guided(outline: Any, rest: Ints, sets: Ints, slack: int, states: Ints) -> Ints:
-    """Those of the states (number of V, k, g) that the outline does not drop."""
+    """Those of the states (number of V, k, g, owed) that the outline does not drop."""
     first, node, reached, _, reward = outline
     keep, known, tracked, unearned = np.zeros(len(states), np.bool_), -1, 0, 0
     for state in range(len(states)):
-        number, k, g = states[state]
+        number, k, g, owed = states[state]
         if number != known:  # walk from the empty set to the tracked nodes of V
             known, tracked, move, unearned = number, 0, 0, 0
             while move < first[tracked + 1]:
-                if sets[number, node[move] >> 6] >> (node[move] & 63) & 1:
+                visited = sets[number, node[move] >> 6] >> (node[move] & 63) & 1
+                if visited and reached[move] != tracked:
                     tracked, move = reached[move], first[reached[move]]
                 else:
                     move += 1
@@ -651,38 +659,41 @@ def keep_guided(outline: Any, rest: Ints, sets: Ints, slack: int, states: Ints) 
         with_k = tracked
         for move in range(first[tracked], first[tracked + 1]):
             with_k = reached[move] if node[move] == k else with_k
-        keep[state] = g + ending(outline, rest, with_k, k) + unearned - reward[k] <= slack
+        keep[state] = g + owed + ending(outline, rest, with_k, k) + unearned - reward[k] <= slack
     return states[keep]
 
 
 def make_outline(branch: Branch, graph: Any, words: list[bytes], room: int) -> Any:
-    """The moves between the sets of tracked nodes, the distances D, and the rewards."""
-    n, (_, start, head, _, term, *_) = len(branch.later), graph
+    """The moves between the sets of tracked nodes, the arcs' lengths, and the rewards."""
+    n, (_, start, head, r, *_) = len(branch.later), graph
     require(len(words) % 2 == 0, "sweep guided takes pairs of a node and its reward", Malformed)
     loose, rewards = read_nodes(words[::2], n) if words else [], integers(words[1::2])
     require(len({0, n - 1, *loose}) == len(loose) + 2, "a loose node is an end, or named twice")
     require(n * n * max(map(abs, rewards), default=0) <= MAX_PRICES, "the rewards pass 2^59 / n^2")
-    fit(16 * n * n, room)
-    reward, distance = np.zeros(n, np.int64), np.full((n, n), MAX_SLACK)
+    fit(24 * n * n, room)
+    reward, length = np.zeros(n, np.int64), np.full((n, n), MAX_SLACK)
     reward[loose] = rewards
     tail = np.repeat(np.arange(n), np.diff(start))
-    distance[tail, head] = np.minimum(term - reward[head], MAX_SLACK)
+    length[tail, head] = np.minimum(r - reward[head], MAX_SLACK)
+    distance = length.copy()
     for m in loose:
         require(distance[m, m] >= 0, "a cycle of loose nodes has a negative length")
         np.minimum(distance, distance[:, m, None] + distance[m], out=distance)
     untracked = sum(1 << m for m in loose)
-    needs = {k: branch.earlier[k] & ~untracked for k in range(n) if not untracked >> k & 1}
+    # A move by k needs its tracked predecessors in U, and none of k and its successors.
+    tests = [(k, branch.earlier[k] & ~untracked, branch.later[k] | 1 << k) for k in range(n)]
     sets, numbers, first, node, reached = [0], {0: 0}, [0], [], []
-    for nodes in sets:  # by rising size, so each move leads to a later set
-        for k, earlier in needs.items():
-            if not (nodes >> k & 1 or earlier & ~nodes):
+    for nodes in sets:  # by rising size, so no move leads to an earlier set
+        for k, earlier, later in tests:
+            if nodes & earlier == earlier and not nodes & later:
+                grown = nodes | 1 << k & ~untracked
                 node.append(k)
-                reached.append(numbers.setdefault(nodes | 1 << k, len(sets)))
+                reached.append(numbers.setdefault(grown, len(sets)))
                 if reached[-1] == len(sets):
-                    sets.append(nodes | 1 << k)
+                    sets.append(grown)
         first.append(len(node))
-        fit(16 * n * n + 48 * len(node) + (256 + n // 3) * len(sets), room)
-    return *(np.array(part, np.int64) for part in (first, node, reached)), distance, reward
+        fit(24 * n * n + 48 * len(node) + (256 + n // 3) * len(sets), room)
+    return *(np.array(part, np.int64) for part in (first, node, reached)), length, reward
 
 
 def sweep(cost: Ints, branch: Branch, prices: Prices, words: list[bytes], room: int) -> None:
@@ -700,13 +711,13 @@ def sweep(cost: Ints, branch: Branch, prices: Prices, words: list[bytes], room: 
         guide = outline, solve_outline(outline)
         room -= sum(part.nbytes for part in (*outline, guide[1]))
     layer = to_words([1], n), np.zeros(1, np.int64), np.array([[-1, 0, 0]], np.int64)
-    out, width = np.empty((BLOCK + n, 3), np.int64), layer[0].shape[1]
+    out, width = np.empty((BLOCK + n, 4), np.int64), layer[0].shape[1]
     for _ in range(n - 1):
         pieces, at, total, held = [], 0, 0, sum(part.nbytes for part in layer)
         while at < len(layer[0]):
             at, count = extend(layer, at, graph, stretches, prices.slack, out)
-            new = out[:count]
-            pieces.append(keep_guided(*guide, layer[0], prices.slack, new) if guide else new.copy())
+            new = keep_guided(*guide, layer[0], prices.slack, out[:count]) if guide else out[:count]
+            pieces.append(new[:, :3].copy())
             total += len(pieces[-1])
             fit(held + 8 * total * (8 + width), room)  # words: state 3, slots 4, first 1, and set
         if total == 0:

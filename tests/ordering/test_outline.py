@@ -6,16 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dp_baseline.ordering.dense import table as dense
-from dp_baseline.ordering.layered.guiding import Guiding, relax
-from dp_baseline.ordering.layered.outline import FAR, outline_of
+from dp_baseline.ordering.guided.guiding import Guiding
+from dp_baseline.ordering.guided.outline import longest_chain, more_tracked, outline_of
+from dp_baseline.ordering.guided.rewards import Rewards, priced_guide
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.params import GuideParams
+from dp_baseline.ordering.params import CompiledParams, RewardParams
+from dp_baseline.ordering.schedule import Run
 from problems.budget import Budget
 from problems.certificates import steps, verifier
 from problems.ordering.instance import Ordering
+from problems.problem import get_problem
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import BestPrices, price
+from solver_core.ordering.cuts.separation import Separator
 from solver_core.ordering.graph import Graph
 from solver_core.ordering.greedy import greedy_order
+from solver_core.ordering.params import CutParams
 from tests.ordering.brute_force import COST_KINDS, all_solutions, awkward, instances
 from tests.ordering.test_certificates import MEMORY, certifying, text_of, verified
 
@@ -36,14 +42,29 @@ def result_of(generator):
 
 
 def any_guide(graph, seed):
-    """Random loose nodes, with random rewards of the size of the reduced costs."""
+    """Random loose nodes and cuts, with rewards and weights of the size of the reduced costs."""
     random, prices = np.random.default_rng(seed), price(graph, lambda: False)
-    loose = 1 + random.permutation(graph.size - 2)[: random.integers(graph.size - 1)]
-    rewards, usual = np.zeros(graph.size, np.int64), int(np.median(prices.shifted[graph.arcs])) + 1
-    rewards[loose] = random.integers(-usual, usual + 1, len(loose))
-    outline = result_of(outline_of(graph.before, loose, 10**6))
-    cost = np.where(graph.arcs, prices.shifted, FAR)
-    return prices, result_of(relax(outline, loose, cost, rewards))[0]
+    tracked = np.ones(graph.size, bool)
+    tracked[1 + random.permutation(graph.size - 2)[: random.integers(graph.size - 1)]] = False
+    usual = int(np.median(prices.shifted[graph.arcs])) + 1
+    if seed % 2:
+        tails, heads = np.nonzero(graph.arcs)
+        separator = Separator(graph, seed, lambda: False, CutParams())
+        cuts = separator.violated(tails, heads, random.random(len(tails)) / graph.size, 5)
+        weights = usual * random.random(len(cuts.tails))
+        prices = price_with_cuts(graph, lambda: False, cuts, weights)
+    leave, enter = random.integers(-usual * prices.scale, usual * prices.scale + 1, (2, graph.size))
+    outline = result_of(outline_of(graph.before, tracked, 10**6))
+    return prices, result_of(priced_guide(graph, outline, prices, leave, enter))
+
+
+def bound_of(prices, guide):
+    return prices.total + int(guide.rest[0]) + int(guide.leave.sum() + guide.enter.sum())
+
+
+def sweep_of(guide):
+    rewards = guide.leave + guide.enter
+    return steps.guided_sweep({node: rewards[node] for node in guide.outline.loose})
 
 
 @given(instances(least=3, most=8), st.integers(0, 999), st.sampled_from([1, 2, 10**4]))
@@ -52,8 +73,9 @@ def test_any_guide_gives_true_bounds_that_the_verifier_accepts(instance, seed, w
     optimum, progress = solutions[0][0], budget.progress
     graph.offer(np.array(solutions[-1][1]), progress)
     prices, guide = any_guide(graph, seed)
-    relaxed = prices.node_total + guide.rest[0] + guide.rewards.sum()
-    assert relaxed <= optimum if len(guide.loose) else relaxed == optimum
+    assert bound_of(prices, guide) <= optimum * prices.scale
+    if not len(guide.outline.loose) and prices.total == prices.node_total:
+        assert bound_of(prices, guide) == optimum * prices.scale
     list(LayeredSearch(graph, prices, progress, False, False, guide).run(width, MEMORY))
     assert progress.bound <= optimum <= progress.objective
     assert progress.closed or width <= 2
@@ -66,21 +88,20 @@ def test_any_guide_gives_true_bounds_that_the_verifier_accepts(instance, seed, w
 def test_no_guide_makes_the_verifier_accept_a_false_bound(instance, seed):
     prices, guide = any_guide(Graph.of(instance), seed)
     head = f"cp-vs-dp certificate 1\nclaim bound {all_solutions(instance)[0][0] + 1}\n"
-    sweep = steps.guided_sweep({node: guide.rewards[node] for node in guide.loose})
-    text = f"{head}nodes {instance.size}\n{prices.as_steps()[0]}{sweep}end\n"
+    text = f"{head}nodes {instance.size}\n{''.join(prices.as_steps())}{sweep_of(guide)}end\n"
     with pytest.raises(verifier.Refuted, match="finds an order"):
         verified(instance, text)
 
 
 @pytest.mark.parametrize("kind", COST_KINDS[:4] + COST_KINDS[5:])
-@pytest.mark.parametrize("seed", range(3))
-def test_guided_passes_alone_prove_the_optimum(seed, kind):
+@pytest.mark.parametrize(("seed", "most_size"), [(0, 800), (1, 2000), (2, 10**6)])
+def test_guided_passes_alone_prove_the_optimum(seed, most_size, kind):
     instance, budget = awkward(seed, 18, kind, 0.15), certifying()
     graph, progress = Graph.of(instance), budget.progress
     graph.offer(greedy_order(graph, graph.cost), progress)
     prices = BestPrices(price(graph, lambda: False), progress)
-    params = GuideParams(first_states=60, most_states=400, first_width=1, least_gain=-1e9)
-    for _ in Guiding(graph, prices, progress, params).steps(MEMORY):
+    params = CompiledParams.of({"guide_first_width": 1, "guide_most_size": most_size})
+    for _ in Guiding(Run(graph, prices, budget, params)).steps(MEMORY):
         if progress.closed:
             break
     optimum = dense.solve(instance, Budget()).objective
@@ -89,7 +110,48 @@ def test_guided_passes_alone_prove_the_optimum(seed, kind):
 
 def test_an_outline_with_too_many_steps_is_given_up():
     before = Graph.of(awkward(0, 12, "ties", 0)).before
-    assert result_of(outline_of(before, np.array([1]), 100)) is None
+    assert result_of(outline_of(before, np.arange(12) != 1, 100)) is None
+
+
+def test_a_set_allows_only_the_loose_nodes_that_fit_its_precedences():
+    before = np.triu(np.ones((6, 6), bool), 1)
+    outline = result_of(outline_of(before, np.arange(6) != 2, 10**6))
+    windows, allowing = outline.windows, outline.windows.loose[outline.window] > 0
+    assert np.flatnonzero(allowing).tolist() == [2]  # the set {0, 1}
+    assert windows.nodes[windows.first[outline.window[2]]] == 2
+
+
+@given(instances(least=3, most=8))
+def test_the_first_outline_is_a_longest_chain(instance):
+    before = Graph.of(instance).before
+    chain = longest_chain(before)
+    among, length = before[np.ix_(chain, chain)], int(chain.sum())
+    assert among.sum() == length * (length - 1) // 2
+    assert not np.linalg.matrix_power(before.astype(np.int64), length).any()
+
+
+def test_the_most_faulty_nodes_are_tracked_next():
+    before = Graph.of(awkward(0, 12, "ties", 0)).before
+    outline = result_of(outline_of(before, longest_chain(before), 10**6))
+    faults = np.zeros(12)
+    faults[outline.loose[2:6]] = 1, 3, 4, 2
+    added = more_tracked(outline, before, faults, 3) & ~longest_chain(before)
+    assert np.flatnonzero(added).tolist() == outline.loose[3:5].tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_steps_raise_the_bound_and_the_exact_guide_keeps_it(seed):
+    instance = get_problem("ordering").generate(seed, nodes=18, density=0.2)
+    graph, optimum = Graph.of(instance), dense.solve(instance, Budget()).objective
+    rewards = Rewards(graph, price(graph, lambda: False), RewardParams())
+    list(rewards.begin(result_of(outline_of(graph.before, longest_chain(graph.before), 10**6))))
+    first = rewards.value
+    for step in range(100):
+        list(rewards.step(optimum + 1))
+        if step % 25 == 24:
+            rewards.renew_cuts(Separator(graph, 0, lambda: False, CutParams()))
+    prices, guide = result_of(rewards.guide())
+    assert first < rewards.value <= bound_of(prices, guide) / prices.scale + 0.1 <= optimum + 0.1
 
 
 @pytest.mark.parametrize("step", ["sweep guided", "sweep guided 3 2", "sweep guided 2 -1 3 1"])

@@ -1,5 +1,6 @@
 """Which method weighs the cuts, and the share of the time that it and the tree earn."""
 
+from dataclasses import replace
 from functools import partial
 
 from dp_baseline.ordering.branch_and_cut.dispatch import Dispatcher
@@ -7,6 +8,7 @@ from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.subtrees import Setting
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.branch_and_cut.volume import lagrangian
+from dp_baseline.ordering.guided.guiding import guided_search
 from dp_baseline.ordering.schedule import Run
 from dp_baseline.turns import Task
 
@@ -14,6 +16,10 @@ _DISPATCH_SHARE = 1000.0  # it only passes messages, and workers wait for it
 
 
 def searches_with_cuts(run: Run) -> list[Task]:
+    return [*_root_and_tree(run), *guided_search(run)]
+
+
+def _root_and_tree(run: Run) -> list[Task]:
     graph, prices, budget, params = run
 
     def fading(seconds: float) -> float:
@@ -34,6 +40,10 @@ def searches_with_cuts(run: Run) -> list[Task]:
         )
         share = shares.leading_share if leads else shares.trailing_share / budget.threads
         return graph.freedom**2 * share
+
+    def stuck() -> bool:
+        """Once the DP has ended too, a better incumbent is not worth waiting for."""
+        return params.layered.enabled and tree.waiting()
 
     if not run.uses_cuts:
         return []
@@ -56,7 +66,7 @@ def searches_with_cuts(run: Run) -> list[Task]:
         setting = Setting(graph, prices.assignment, params, budget.seed)
         dispatcher = Dispatcher(tree, setting, budget, budget.long)
         tasks.append(Task(dispatcher.steps(), lambda _: _DISPATCH_SHARE, idle=dispatcher.idle))
-    return tasks
+    return [replace(task, stuck=stuck) for task in tasks]
 
 
 def head_start(run: Run) -> float:

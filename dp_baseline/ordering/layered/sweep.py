@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dp_baseline.ordering.layered import kernels
+from dp_baseline.ordering.layered.guide import Guide, raise_estimates
 from dp_baseline.ordering.layered.kernels import Candidates, Layer
-from dp_baseline.ordering.layered.outline import Guide, raise_estimates
 from dp_baseline.ordering.layered.tables import build_tables
 from problems.budget import Progress
 from problems.certificates import steps
@@ -127,7 +127,10 @@ class LayeredSearch:
         floor = min(floor, self._limit() + 1) + prices.node_total
         sweep = steps.sweep(self._backward)
         if guide := self._guide:
-            sweep = steps.guided_sweep({node: guide.rewards[node] for node in guide.loose.tolist()})
+            rewards = guide.leave + guide.enter
+            sweep = steps.guided_sweep(
+                {node: rewards[node] for node in guide.outline.loose.tolist()}
+            )
         self._progress.prove(-(-floor // prices.scale), "dp", lambda _: [*prices.as_steps(), sweep])
         return Outcome(floor, cut_layers, states)
 

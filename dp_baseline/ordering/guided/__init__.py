@@ -1,0 +1,1 @@
+"""A relaxed DP on some of the nodes, its best prices, and the passes that it guides."""

@@ -1,0 +1,174 @@
+"""The rewards and cut weights that give an outline its best bound, by the volume algorithm.
+
+A moving average of the outline's paths steers the steps, and new cuts are looked for in it. An arc
+between loose nodes whose length is negative counts once, used or not, and then has length 0.
+Floats only suggest the numbers: `priced_guide` makes a bound of them.
+"""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from dp_baseline.ordering.guided import kernels
+from dp_baseline.ordering.layered.guide import FAR, Guide, Outline
+from dp_baseline.ordering.params import RewardParams
+from solver_core.ordering.bounds.cut_prices import price_with_cuts
+from solver_core.ordering.bounds.prices import Prices
+from solver_core.ordering.cuts.flow_kernels import Floats
+from solver_core.ordering.cuts.inequalities import Cuts
+from solver_core.ordering.cuts.separation import Separator
+from solver_core.ordering.graph import Graph, Integers
+
+_FINEST_SCALE = 1 << 12  # rounding a reward to this grain loses next to nothing
+_MOST_SUM = 1 << 56  # of a reward for each pair of nodes, which keeps all sums far below FAR
+_MOVES_PER_CALL, _WINDOWS_PER_CALL = 1_000_000, 500  # some milliseconds
+_LEAST_SQUARED_NORM = 1e-3  # of a direction, so that a step stays finite
+
+
+def scale_for(graph: Graph) -> int:
+    """The units of length in one of cost, or 0 if the costs are too large for an outline."""
+    return min(_FINEST_SCALE, _MOST_SUM // graph.size**3 // int(graph.cost[graph.arcs].max() + 1))
+
+
+def solved(
+    outline: Outline, lengths: Integers, leave: Integers, enter: Integers
+) -> Generator[None, None, Guide]:
+    distance = np.empty(outline.windows.table[-1], np.int64)
+    guide = Guide(outline, leave, enter, distance, np.empty(len(outline.node), np.int64))
+    windows = len(outline.windows.loose)
+    for start in range(0, windows, _WINDOWS_PER_CALL):
+        kernels.fill_tables(guide, lengths, start, min(windows, start + _WINDOWS_PER_CALL))
+        yield
+    for stop in range(len(outline.node), 0, -_MOVES_PER_CALL):
+        kernels.fill_rest(guide, max(0, stop - _MOVES_PER_CALL), stop)
+        yield
+    return guide
+
+
+def priced_guide(
+    graph: Graph, outline: Outline, prices: Prices, leave: Integers, enter: Integers
+) -> Generator[None, None, Guide]:
+    """The guide for these rewards, or lower ones that leave no arc between loose nodes negative."""
+    loose = np.zeros(graph.size, bool)
+    loose[outline.loose] = True
+    most = _MOST_SUM // graph.size**2
+    leave, enter = np.clip(leave, -most, most), np.clip(enter, -most, most) * loose
+    lengths = np.where(graph.arcs, prices.reduced - enter, FAR)
+    leave = np.minimum(leave, lengths[:, loose].min(axis=1, initial=FAR)) * loose
+    lengths -= leave[:, None] * graph.arcs
+    return (yield from solved(outline, lengths, leave, enter))
+
+
+class Rewards:
+    """The best numbers so far: for leaving each node, for entering it, and for each cut."""
+
+    def __init__(self, graph: Graph, assignment: Prices, params: RewardParams) -> None:
+        self._graph, self._params, self._scale = graph, params, scale_for(graph)
+        self._tails, self._heads = np.divmod(np.flatnonzero(graph.arcs), graph.size)
+        self._cost = self._scale * graph.cost[self._tails, self._heads]
+        self._lengths = np.full(graph.cost.shape, FAR)
+        self._best = np.append(self._leave(assignment), assignment.enter) / assignment.scale
+        self._use_cuts(Cuts.none(graph.size))
+        self._flow = np.zeros(graph.cost.shape)
+        self._shortfall = np.zeros(2 * graph.size)  # what the flow lacks, for each of the numbers
+        self.faults = np.zeros(graph.size)  # how often a node is missed, repeated or out of order
+        self.value = -np.inf
+
+    def begin(self, outline: Outline) -> Iterator[None]:
+        """Go on with this outline."""
+        self._outline, self._loose = outline, np.zeros(self._graph.size, bool)
+        self._loose[outline.loose] = True
+        self._between_loose = np.flatnonzero(self._loose[self._tails] & self._loose[self._heads])
+        self._pace, self._failures, self._steps = self._params.first_pace, 0, 0
+        self.value = yield from self._evaluate(self._best)
+
+    def step(self, target: float) -> Iterator[None]:
+        params, nodes = self._params, 2 * self._graph.size
+        direction = self._shortfall.copy()
+        direction[nodes:][(self._best[nodes:] <= 0) & (direction[nodes:] < 0)] = 0
+        squared_norm = np.square(direction).sum() + _LEAST_SQUARED_NORM
+        trial = self._best + self._pace * (target - self.value) / squared_norm * direction
+        trial[nodes:] = np.maximum(trial[nodes:], 0)
+        value = yield from self._evaluate(trial)
+        self._failures = 0 if value > self.value else self._failures + 1
+        if self._failures == 0:
+            self.value, self._best = value, trial
+            if (self._latest * direction).sum() > 0:
+                self._pace = min(params.most_pace, self._pace * params.speed_up)
+        elif self._failures % params.patience == 0:
+            self._pace = max(params.least_pace, self._pace * params.slow_down)
+
+    def renew_cuts(self, separator: Separator) -> None:
+        """Drop the cuts that play no part, and add some that the average violates."""
+        nodes = 2 * self._graph.size
+        useful = (self._best[nodes:] > 0) | (self._shortfall[nodes:] > 0)
+        tails, heads = np.nonzero(self._flow > self._params.least_flow)
+        flow = self._flow[tails, heads]
+        found = separator.violated(tails, heads, flow, self._params.cuts_per_round)
+        kept = np.append(np.ones(nodes, bool), useful)
+        self._best = np.pad(self._best[kept], (0, len(found.tails)))
+        self._shortfall = np.append(self._shortfall[kept], found.shortfall(tails, heads, flow))
+        self._use_cuts(self._cuts.take(useful).joined(found))
+
+    def guide(self) -> Generator[None, None, tuple[Prices, Guide]]:
+        """Exact prices, and a guide in their terms."""
+        graph = self._graph
+        leave, enter, weights = np.split(self._best, [graph.size, 2 * graph.size])
+        prices = price_with_cuts(graph, lambda: False, self._cuts, weights, enter)
+        assert prices is not None  # the incumbent is an assignment
+        whole = (np.stack([leave, enter]) * prices.scale).round().astype(np.int64)
+        rewards = whole - [self._leave(prices), prices.enter]
+        return prices, (yield from priced_guide(graph, self._outline, prices, *rewards))
+
+    def _leave(self, prices: Prices) -> Integers:
+        """The price of leaving each node, which any of its arcs shows."""
+        leave, tails, heads = np.zeros(self._graph.size, np.int64), self._tails, self._heads
+        scaled = prices.scale * self._graph.cost[tails, heads]
+        leave[tails] = scaled - prices.enter[heads] - prices.shifted[tails, heads]
+        return leave
+
+    def _use_cuts(self, cuts: Cuts) -> None:
+        self._cuts, self._demands = cuts, cuts.demands
+        first_arc = self._tails.searchsorted(np.arange(self._graph.size + 1))
+        self._crossing = kernels.crossing_arcs(cuts.tails, cuts.heads, first_arc, self._heads)
+        self._from, self._to = cuts.tails.T.copy(), cuts.heads.T.copy()
+
+    def _evaluate(self, numbers: Floats) -> Generator[None, None, float]:
+        """The bound at these numbers. Its path joins the averages."""
+        size, loose = self._graph.size, self._loose
+        leave, enter, weights = np.split((numbers * self._scale).astype(np.int64), [size, 2 * size])
+        leave, enter = leave * loose, enter * loose
+        lengths = self._cost - leave[self._tails] - enter[self._heads]
+        kernels.charge(*self._crossing, weights, lengths)
+        negative = self._between_loose[lengths[self._between_loose] < 0]
+        total = sum(
+            part.sum() for part in (leave, enter, weights * self._demands, lengths[negative])
+        )
+        lengths[negative] = 0
+        self._lengths[self._tails, self._heads] = lengths
+        guide = yield from solved(self._outline, self._lengths, leave, enter)
+        path = kernels.cheapest_path(guide, self._lengths)
+        counted = self._tails[negative] * size + self._heads[negative]
+        arcs = path[:-1] * size + path[1:]
+        self._average(path, *np.divmod(np.append(arcs[~np.isin(arcs, counted)], counted), size))
+        return float(total + guide.rest[0]) / self._scale
+
+    def _average(self, path: Integers, tails: Integers, heads: Integers) -> None:
+        size, loose = self._graph.size, self._loose
+        self._latest = np.concatenate(
+            [
+                loose * (1 - np.bincount(tails, minlength=size)),
+                loose * (1 - np.bincount(heads, minlength=size)),
+                self._demands - (self._from[tails] & self._to[heads]).sum(axis=0),
+            ]
+        ).astype(float)
+        visits = path[loose[path]]
+        backwards = np.tril(self._graph.before[np.ix_(visits, visits)])
+        faults = loose * np.abs(1.0 - np.bincount(visits, minlength=size))
+        faults[visits[backwards.any(axis=0) | backwards.any(axis=1)]] += 1
+        self._steps += 1
+        share = max(1 / self._steps, 1 - self._params.memory)
+        self._shortfall += share * (self._latest - self._shortfall)
+        self.faults += share * (faults - self.faults)
+        self._flow *= 1 - share
+        np.add.at(self._flow, (tails, heads), share)
