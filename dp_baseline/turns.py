@@ -20,6 +20,7 @@ class Task:
     seconds: float = 0.0
     charged: float = 0.0  # its seconds, each divided by its share at the time; the least goes next
     idle: Callable[[], bool] = lambda: False  # while so it waits, even in the middle of a turn
+    stuck: Callable[[], bool] = lambda: False  # while so it brings no proof, given any time
 
 
 def run_to_end(tasks: list[Task], budget: Budget, turn_seconds: float) -> Result:
@@ -40,7 +41,8 @@ def share_time(
 
     def over() -> bool:
         left = unfinished.copy()  # another thread may remove a task
-        hopeless = budget.time_limit == float("inf") and not any(task.may_prove for task in left)
+        hopeful = (task.may_prove and not task.stuck() for task in left)
+        hopeless = budget.time_limit == float("inf") and not any(hopeful)
         return abort.is_set() or hopeless or not left or budget.exhausted() or done()
 
     def take() -> tuple[Task, float] | None:

@@ -112,6 +112,7 @@ class LongRun:
         elif self._scheduler is not None:
             lines.append("The cluster searched no subtree: all of this ran here.")
         if self._long and self._checkpoint is not None and not result.proved:
+            self._long.save()  # or the next line could be untrue
             has_tree = "node_bytes" in self._long.ledger.facts
             kept = "the open subtrees" if has_tree else "no subtrees, as the tree has not started"
             lines.append(

@@ -134,7 +134,14 @@ def test_a_checkpoint_in_use_is_refused(start):
     assert certified(checkpoint="kept")["resumed"]
 
 
-def test_a_full_disk_leaves_the_last_save(monkeypatch):
+def test_a_tree_that_cannot_start_does_not_keep_the_run_going():
+    options = {"tree_most_arcs": 0, "branching": False, "annealing": False}
+    instance = get_problem("ordering").generate(1, nodes=70, density=0.02)
+    result = api.solve(instance, threads=1, memory_limit_mb=1, options=options, checkpoint="kept")
+    assert (result.status, result.stopped) == ("feasible", "memory")
+
+
+def test_a_full_disk_leaves_the_last_save(monkeypatch, cpdp):
     opened = Ledger._open
 
     def without_room(ledger):
@@ -146,6 +153,8 @@ def test_a_full_disk_leaves_the_last_save(monkeypatch):
         patch.setattr(Ledger, "_open", without_room)
         with pytest.raises(api.InputError, match=r"disk is full.*stays as it was last saved"):
             api.solve(api.read("ordering", FILE), "compiled", options=OPTIONS, checkpoint="kept")
+        status, _, err = cpdp(*COMMAND, "--checkpoint", "kept")
+        assert status == 2 and err.count("disk is full") == 1 and "keeps the best" not in err
     assert certified(checkpoint="kept")["resumed"]
 
 
