@@ -9,6 +9,7 @@ from experiments import api
 from experiments.datasets.known import Known
 from experiments.harness.experiment import run_experiment
 from experiments.study.benchmarks import (
+    beyond,
     certificates,
     command,
     large_files,
@@ -121,3 +122,17 @@ def test_certificates_are_measured_and_verified(tmp_path, monkeypatch):
     table = certificates.tsplib(jobs=1)
     assert table.rows[0][1] == f"optimal {api.solve(api.read('ordering', path)).objective}"
     assert table.note.startswith("1 of 1 are certified")
+
+
+def test_results_beyond_the_tables_come_from_their_commands(tmp_path, monkeypatch):
+    rules, path = get_problem("ordering"), tmp_path / "small.sop"
+    path.write_text(rules.write(rules.generate(1, nodes=8)))
+    optimum = api.solve(api.read("ordering", path), "reference").objective
+    monkeypatch.setattr(beyond, "known_value", lambda *_: Known(1, optimum))
+    ordering, board = beyond.table_of([("ordering", path)], [5]).rows
+    command = "cpdp solve ordering small.sop --certificate proof"
+    assert ordering[:3] == [command, f"1 to {optimum}", str(optimum)] and "kB" in ordering[4]
+    assert board[2] == "15"
+    monkeypatch.setattr(beyond, "known_value", lambda *_: Known(1, optimum - 1))
+    with pytest.raises(CheckError, match="contradicts the published bounds"):
+        beyond.table_of([("ordering", path)], [])

@@ -25,9 +25,8 @@ from problems.problem import get_problem
 from problems.reading import read_instance
 from problems.result import Result
 
-_TIME_LIMIT, _LONG_TIME_LIMIT = 30, 1200
+_TIME_LIMIT = 30
 _REPEATS, _SHORT_SECONDS = 5, 0.5  # a shorter solve is repeated, as noise would swamp its ratio
-_LISTED_AS_OPEN = ("ry48p.2", "kro124p.1", "ft70.2")
 _HEADER = ["instance", "verdict", "ended by", "solving", "writing", "size", "verifying"]
 _VERIFYING = "Verifying is the whole process of the verifier alone, with its kernels cached."
 
@@ -50,7 +49,7 @@ class _Certified(NamedTuple):
 
 def tsplib(time_limit: float = _TIME_LIMIT, jobs: int = 2) -> Table:
     files = fetched_files("tsplib")
-    runs = _measure(files, time_limit, compare=True, jobs=jobs)
+    runs = _measure(files, time_limit, jobs)
     ratios = [run.slowdown for run in runs if run.slowdown]
     note = (
         f"{len(runs)} of {len(files)} are certified. Solving takes "
@@ -61,20 +60,13 @@ def tsplib(time_limit: float = _TIME_LIMIT, jobs: int = 2) -> Table:
     return Table("", title, _HEADER, [run.row() for run in runs], note=note)
 
 
-def listed_as_open() -> Table:
-    files = [file for file in fetched_files("tsplib") if file.stem in _LISTED_AS_OPEN]
-    runs = _measure(files, _LONG_TIME_LIMIT, compare=False, jobs=2)
-    title = "Certificates for instances that our sources list as open: `auto`, one thread"
-    return Table("", title, _HEADER, [run.row() for run in runs], note=_VERIFYING)
-
-
-def _measure(files: list[Path], time_limit: float, compare: bool, jobs: int) -> list[_Certified]:
+def _measure(files: list[Path], time_limit: float, jobs: int) -> list[_Certified]:
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        runs = pool.map(partial(_certify, time_limit=time_limit, compare=compare), files)
+        runs = pool.map(partial(_certify, time_limit=time_limit), files)
         return [run for run in runs if run]
 
 
-def _certify(path: Path, time_limit: float, compare: bool) -> _Certified | None:
+def _certify(path: Path, time_limit: float) -> _Certified | None:
     """None if the time does not suffice for a proof."""
     instance = read_instance("ordering", path)
     result, progress = _solve(instance, time_limit, certifying=True)
@@ -87,14 +79,12 @@ def _certify(path: Path, time_limit: float, compare: bool) -> _Certified | None:
         verdict = f"optimal {result.objective}"
         if (verifying := _verify(path, proof, verdict)) > _SHORT_SECONDS + result.seconds:
             verifying = _verify(path, proof, verdict)  # a first use may have compiled a kernel
-    seconds, slowdown = result.seconds, None
-    if compare:
-        repeats = _REPEATS if seconds < _SHORT_SECONDS else 1
-        plain = [_solve(instance, time_limit, False)[0] for _ in range(repeats)]
-        logged = [_solve(instance, time_limit, True)[0] for _ in range(repeats - 1)]
-        seconds = median(run.seconds for run in [result, *logged])
-        if all(run.proved for run in plain):
-            slowdown = seconds / median(run.seconds for run in plain)
+    repeats = _REPEATS if result.seconds < _SHORT_SECONDS else 1
+    plain = [_solve(instance, time_limit, False)[0] for _ in range(repeats)]
+    logged = [_solve(instance, time_limit, True)[0] for _ in range(repeats - 1)]
+    seconds, slowdown = median(run.seconds for run in [result, *logged]), None
+    if all(run.proved for run in plain):
+        slowdown = seconds / median(run.seconds for run in plain)
     closed_by = result.details["closed_by"]
     return _Certified(path.stem, verdict, closed_by, seconds, writing, size, verifying, slowdown)
 

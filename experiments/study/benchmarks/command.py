@@ -9,6 +9,7 @@ from experiments.harness.storage.provenance import describe_environment
 from experiments.reports.documents.document import Table
 from experiments.reports.documents.formats import markdown_table
 from experiments.study.benchmarks import (
+    beyond,
     certificates,
     gate,
     large_files,
@@ -26,8 +27,7 @@ _SOLVING_TITLES = {
     "escape-scipy": "Escape: 1000 x 1000, `compiled` against SciPy's csgraph",
     "escape-cpsat": "Escape: 50 x 50, `cpsat` on one thread",
     "lights-to-60": "Lights: all-on n x n for every n up to 60, 2 threads",
-    **{f"lights-{n}": f"Lights: all-on {n} x {n}, 2 threads" for n in (39, 61, 65, 79, 95)},
-    "lights-beyond": "Lights: all-on n x n for n from 80 to 122, but for 95, 2 threads",
+    **{f"lights-{n}": f"Lights: all-on {n} x {n}, 2 threads" for n in (39, 61, 65)},
 }
 BENCHMARKS: dict[str, Callable[[], Table]] = {
     **{name: partial(solving.measure, name, title) for name, title in _SOLVING_TITLES.items()},
@@ -37,7 +37,7 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
     "startup-ordering": startup.ordering,
     "report-100k": report.large_experiment,
     "certificates": certificates.tsplib,
-    "certificates-open": certificates.listed_as_open,
+    "beyond-published": beyond.beyond_published,
     "tree-threads": tree.two_threads,
     "tree-cluster": tree.cluster_estimate,
     "gate": gate.false_alarms,
@@ -46,13 +46,10 @@ BENCHMARKS: dict[str, Callable[[], Table]] = {
 _ONLY_WHEN_NAMED = (
     "lights-61",
     "lights-65",
-    "lights-79",
-    "lights-95",
-    "lights-beyond",
     "startup-ordering",
     "report-100k",
     "certificates",
-    "certificates-open",
+    "beyond-published",
     "tree-threads",
     "tree-cluster",
     "gate",

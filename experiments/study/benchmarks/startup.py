@@ -23,7 +23,7 @@ _JUDGE_SIZE: dict[str, dict[str, Any]] = {
     "lights": {"size": 10},
     "escape": {"size": 50},
 }
-_CPDP = "import sys; from experiments.cli import main; sys.exit(main())"
+CPDP = "import sys; from experiments.cli import main; sys.exit(main())"
 _NOTE = "The first use starts with an empty Numba cache."
 
 
@@ -36,7 +36,7 @@ def judge_size(repeats: int = 5) -> Table:
             path.write_text(rules.write(rules.generate(0, **parameters)))
             optimum = api.solve(api.read(problem, path), "reference").objective
             answer = rules.no_solution if optimum is None else str(optimum)
-            command = _CPDP, "solve", problem, str(path)
+            command = CPDP, "solve", problem, str(path)
             first, *later = (_seconds(cache, answer, *command) for _ in range(1 + repeats))
         rows.append([problem, answer, duration(first), duration(median(later))])
     header = ["problem", "answer", "first use", f"median of {repeats} more"]
@@ -47,7 +47,7 @@ def ordering(repeats: int = 5) -> Table:
     """Importing Numba is the floor for a compiled solver, and a yardstick for the machine."""
     path = next(file for file in fetched_files("tsplib") if file.name == "ESC25.sop")
     answer = str(known_value("ordering", api.read("ordering", path)).upper)
-    command = _CPDP, "solve", "ordering", str(path)
+    command = CPDP, "solve", "ordering", str(path)
     with tempfile.TemporaryDirectory() as cache:
         first = _seconds(cache, answer, *command)
         turns = [
