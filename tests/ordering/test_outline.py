@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dp_baseline.ordering.dense import table as dense
 from dp_baseline.ordering.guided.guiding import Guiding
 from dp_baseline.ordering.guided.outline import longest_chain, more_tracked, outline_of
-from dp_baseline.ordering.guided.rewards import Rewards, priced_guide
+from dp_baseline.ordering.guided.rewards import Rewards, faults_of, priced_guide
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from dp_baseline.ordering.params import CompiledParams, RewardParams
 from dp_baseline.ordering.schedule import Run
@@ -128,6 +128,13 @@ def test_the_first_outline_is_a_longest_chain(instance):
     among, length = before[np.ix_(chain, chain)], int(chain.sum())
     assert among.sum() == length * (length - 1) // 2
     assert not np.linalg.matrix_power(before.astype(np.int64), length).any()
+
+
+def test_missed_repeated_and_misplaced_visits_are_faults():
+    before, loose = np.zeros((7, 7), bool), np.arange(7) % 6 > 0
+    before[1, 2] = before[1, 3] = True
+    path = np.array([0, 2, 1, 3, *[4] * 50_000, 6])  # too long for a table of all its pairs
+    assert faults_of(path, before, loose).tolist() == [0, 1, 1, 0, 49_999, 1, 0]
 
 
 def test_the_most_faulty_nodes_are_tracked_next():

@@ -12,6 +12,9 @@ from solver_core.ordering.graph import Integers
 
 _UPDATES_PER_MOVE = 32  # of a cell in the windows' tables, which take as long as one move
 _CELLS_PER_MOVE = 4  # which take as much memory
+_VISITS_PER_MOVE = (
+    8  # the verifier lists each set's loose nodes, and has more memory
+)
 
 
 def longest_chain(before: Relation) -> Relation:
@@ -93,7 +96,8 @@ def outline_of(
     kinds[np.unpackbits(loose_bits[sample], axis=1, count=size).view(bool)] = 0
     first, windows, loose = degrees.cumsum(), _windows(kinds), np.flatnonzero(~tracked)
     outline = Outline(first, move_node, move_set, window.astype(np.uint32), windows, loose)
-    return outline if size_of(outline) <= most_size else None
+    visits = windows.loose[window].sum() // _VISITS_PER_MOVE
+    return outline if max(size_of(outline), visits) <= most_size else None
 
 
 def _windows(kinds: NDArray[np.int8]) -> Windows:

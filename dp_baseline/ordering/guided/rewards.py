@@ -12,6 +12,7 @@ import numpy as np
 from dp_baseline.ordering.guided import kernels
 from dp_baseline.ordering.layered.guide import FAR, Guide, Outline
 from dp_baseline.ordering.params import RewardParams
+from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import Prices
 from solver_core.ordering.cuts.flow_kernels import Floats
@@ -57,6 +58,17 @@ def priced_guide(
     leave = np.minimum(leave, lengths[:, loose].min(axis=1, initial=FAR)) * loose
     lengths -= leave[:, None] * graph.arcs
     return (yield from solved(outline, lengths, leave, enter))
+
+
+def faults_of(path: Integers, before: Relation, loose: Relation) -> Floats:
+    """For each loose node: its visits more or less than one, and 1 if any is out of order."""
+    visits = path[loose[path]]
+    nodes, first = np.unique(visits, return_index=True)
+    last = len(visits) - 1 - np.unique(visits[::-1], return_index=True)[1]
+    backwards = before[np.ix_(nodes, nodes)] & (last[:, None] > first)
+    faults: Floats = loose * np.abs(1.0 - np.bincount(visits, minlength=len(loose)))
+    faults[nodes] += backwards.any(axis=0) | backwards.any(axis=1)
+    return faults
 
 
 class Rewards:
@@ -162,10 +174,7 @@ class Rewards:
                 self._demands - (self._from[tails] & self._to[heads]).sum(axis=0),
             ]
         ).astype(float)
-        visits = path[loose[path]]
-        backwards = np.tril(self._graph.before[np.ix_(visits, visits)])
-        faults = loose * np.abs(1.0 - np.bincount(visits, minlength=size))
-        faults[visits[backwards.any(axis=0) | backwards.any(axis=1)]] += 1
+        faults = faults_of(path, self._graph.before, loose)
         self._steps += 1
         share = max(1 / self._steps, 1 - self._params.memory)
         self._shortfall += share * (self._latest - self._shortfall)
