@@ -68,7 +68,7 @@ def cluster_estimate(
         rows.append([name, f"{len(nodes):,}", *map(duration, times), speed_up])
     note = (
         "The last two columns are estimates: each node's time on one core is measured, and that "
-        f"tree is replayed on {_CORES} workers under the rules of `--scheduler`, with "
+        f"tree is replayed on {_CORES} workers under the rules of --scheduler, with "
         f"{duration(MESSAGE_SECONDS)} of messages for each subtree. No number of cores beats the "
         "longest chain, which is the root and the slowest path down the tree."
     )
