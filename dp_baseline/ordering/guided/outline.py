@@ -12,9 +12,7 @@ from solver_core.ordering.graph import Integers
 
 _UPDATES_PER_MOVE = 32  # of a cell in the windows' tables, which take as long as one move
 _CELLS_PER_MOVE = 4  # which take as much memory
-_VISITS_PER_MOVE = (
-    8  # the verifier lists each set's loose nodes, and has more memory
-)
+_VISITS_PER_MOVE = 8  # the verifier lists each set's loose nodes, and has more memory
 
 
 def longest_chain(before: Relation) -> Relation:
