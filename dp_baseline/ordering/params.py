@@ -17,23 +17,23 @@ class LayeredParams(WideningParams):
 
 
 @dataclass(frozen=True)
-class RewardParams(Params):
-    """Steps of the volume algorithm on an outline's rewards and cut weights."""
+class StepParams(Params):
+    """Steps of the volume algorithm, on assignments or on an outline's paths."""
 
-    cuts_per_round: int = tunable(50, "More raise the bound sooner and slow each step", 1)
-    memory: float = tunable(0.98, "Of the average path; more is steadier, and lags", most=1)
+    cuts_per_round: int = tunable(20, "More raise the bound sooner and slow each step", 1)
+    memory: float = tunable(0.96, "Of the average flow; more is steadier, and lags", most=1)
     least_flow: float = tunable(0.003, "Arcs with less average flow are ignored in finding cuts")
-    first_pace: float = tunable(0.05, "Step length, as a share of the gap", most=10)
-    least_pace: float = tunable(0.003, "Shorter steps stall", most=10)
+    first_pace: float = tunable(0.1, "Step length, as a share of the gap", most=10)
+    least_pace: float = tunable(0.02, "For new cuts; in an outline, for every step", most=10)
     most_pace: float = tunable(2.0, "Longer steps overshoot", most=10)
-    speed_up: float = tunable(1.2, "Factor on the pace after a gain", 1, 10)
-    slow_down: float = tunable(0.66, "Factor on the pace after failures", most=1)
-    patience: int = tunable(10, "Failures in a row that slow the pace", 1)
+    speed_up: float = tunable(1.1, "Factor on the pace after a gain", 1, 10)
+    slow_down: float = tunable(0.7, "Factor on the pace after failures", most=1)
+    patience: int = tunable(5, "Failures in a row that slow the pace", 1)
 
 
 @dataclass(frozen=True)
 class GuideParams(Params):
-    """The relaxed DP on the most ordered nodes, and the passes that it guides."""
+    """The relaxed DP on some of the nodes, and the passes that it guides."""
 
     enabled: bool = tunable(True, "Guide passes of the DP by an outline; needs `layered`")
     most_arcs: int = tunable(60_000, "With more usable arcs, a step takes too long")
@@ -49,7 +49,15 @@ class GuideParams(Params):
     leading_share: float = tunable(8.0, "While its bound is the best", 1e-6)
     delay: float = tunable(0.1, "Seconds that the other searches have first")
     memory: float = tunable(0.3, "Share of the DP's memory", most=0.9)
-    rewards: RewardParams = RewardParams()
+    rewards: StepParams = StepParams(
+        cuts_per_round=50,
+        memory=0.98,
+        first_pace=0.05,
+        least_pace=0.003,
+        speed_up=1.2,
+        slow_down=0.66,
+        patience=10,
+    )
 
 
 @dataclass(frozen=True)
@@ -61,19 +69,10 @@ class SimplexParams(Params):
 
 
 @dataclass(frozen=True)
-class VolumeParams(Params):
+class VolumeParams(StepParams):
     """Subgradient steps on the cuts' weights, where the simplex does not run."""
 
     steps_per_round: int = tunable(60, "Steps between searches for cuts", 1)
-    cuts_per_round: int = tunable(20, "More raise the bound sooner and slow each step", 1)
-    memory: float = tunable(0.96, "Of the average assignment; more is steadier, and lags", most=1)
-    least_flow: float = tunable(0.003, "Arcs with less average flow are ignored in finding cuts")
-    first_pace: float = tunable(0.1, "Step length, as a share of the gap", most=10)
-    least_pace: float = tunable(0.02, "The pace at which new cuts start at least", most=10)
-    most_pace: float = tunable(2.0, "Longer steps overshoot", most=10)
-    speed_up: float = tunable(1.1, "Factor on the pace after a gain", 1, 10)
-    slow_down: float = tunable(0.7, "Factor on the pace after failures", most=1)
-    patience: int = tunable(5, "Failures in a row that slow the pace", 1)
     stall_rounds: int = tunable(15, "Rounds over which a stall is judged", 1)
     stall_gain: float = tunable(0.01, "Share of the gap that they must close to go on")
 

@@ -52,3 +52,10 @@ def bit_rows(relation: Relation) -> Words:
 def bool_rows(words: Words, size: int) -> Relation:
     """The inverse of `bit_rows`, for sets among `size` nodes."""
     return np.unpackbits(words.view(np.uint8), axis=-1, count=size, bitorder="little").view(bool)
+
+
+def distinct_rows(packed: NDArray[np.uint8]) -> tuple[Integers, Integers]:
+    """The index of the first of each different row, and which of those each row equals."""
+    keys = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel()
+    _, first, number = np.unique(keys, return_index=True, return_inverse=True)
+    return first, number

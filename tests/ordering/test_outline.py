@@ -10,7 +10,7 @@ from dp_baseline.ordering.guided.guiding import Guiding
 from dp_baseline.ordering.guided.outline import longest_chain, more_tracked, outline_of
 from dp_baseline.ordering.guided.rewards import Rewards, faults_of, priced_guide
 from dp_baseline.ordering.layered.sweep import LayeredSearch
-from dp_baseline.ordering.params import CompiledParams, RewardParams
+from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.schedule import Run
 from problems.budget import Budget
 from problems.certificates import steps, verifier
@@ -150,7 +150,7 @@ def test_the_most_faulty_nodes_are_tracked_next():
 def test_steps_raise_the_bound_and_the_exact_guide_keeps_it(seed):
     instance = get_problem("ordering").generate(seed, nodes=18, density=0.2)
     graph, optimum = Graph.of(instance), dense.solve(instance, Budget()).objective
-    rewards = Rewards(graph, price(graph, lambda: False), RewardParams())
+    rewards = Rewards(graph, price(graph, lambda: False), CompiledParams().guide.rewards)
     list(rewards.begin(result_of(outline_of(graph.before, longest_chain(graph.before), 10**6))))
     first = rewards.value
     for step in range(100):

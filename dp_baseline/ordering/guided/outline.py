@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dp_baseline.ordering.layered.guide import Outline, Windows
 from problems.ordering.precedence import Relation
 from solver_core.ordering.cuts.flow_kernels import Floats
-from solver_core.ordering.graph import Integers
+from solver_core.ordering.lists import distinct_rows
 
 _UPDATES_PER_MOVE = 32  # of a cell in the windows' tables, which take as long as one move
 _CELLS_PER_MOVE = 4  # which take as much memory
@@ -75,14 +75,14 @@ def outline_of(
         counts.append(np.bincount(parent))
         grown = np.packbits((waiting < 0) & tracked, axis=1)[parent]
         grown[np.arange(len(node)), node // 8] |= (128 >> node % 8).astype(np.uint8)
-        sample, number = _distinct(grown)
+        sample, number = distinct_rows(grown)
         nodes.append(node.astype(np.uint32))
         reached.append((sets + number).astype(np.uint32))
         waiting = np.where(past[node[sample]], -1, waiting[parent[sample]] - release[node[sample]])
         sets += len(sample)
         yield
     loose_bits = np.concatenate([*allowed, np.zeros_like(allowed[0])])
-    sample, window = _distinct(loose_bits)
+    sample, window = distinct_rows(loose_bits)
     if len(sample) * size > _CELLS_PER_MOVE * most_size:
         return None
     yield
@@ -104,10 +104,3 @@ def _windows(kinds: NDArray[np.int8]) -> Windows:
     nodes = ranking[np.arange(kinds.shape[1]) < rows[:, None]]
     first, table = (np.append(0, part.cumsum()) for part in (rows, rows * columns))
     return Windows(first, nodes, loose, columns, table, ranking.argsort(axis=1).astype(np.uint16))
-
-
-def _distinct(rows: NDArray[np.uint8]) -> tuple[Integers, Integers]:
-    """One index for each different row, and which of those each row equals."""
-    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}").ravel()
-    _, sample, number = np.unique(keys, return_index=True, return_inverse=True)
-    return sample, number

@@ -11,7 +11,7 @@ import numpy as np
 
 from dp_baseline.ordering.guided import kernels
 from dp_baseline.ordering.layered.guide import FAR, Guide, Outline
-from dp_baseline.ordering.params import RewardParams
+from dp_baseline.ordering.params import StepParams
 from problems.ordering.precedence import Relation
 from solver_core.ordering.bounds.cut_prices import price_with_cuts
 from solver_core.ordering.bounds.prices import Prices
@@ -74,9 +74,10 @@ def faults_of(path: Integers, before: Relation, loose: Relation) -> Floats:
 class Rewards:
     """The best numbers so far: for leaving each node, for entering it, and for each cut."""
 
-    def __init__(self, graph: Graph, assignment: Prices, params: RewardParams) -> None:
+    def __init__(self, graph: Graph, assignment: Prices, params: StepParams) -> None:
         self._graph, self._params, self._scale = graph, params, scale_for(graph)
         self._tails, self._heads = np.divmod(np.flatnonzero(graph.arcs), graph.size)
+        self._first_arc = self._tails.searchsorted(np.arange(graph.size + 1))
         self._cost = self._scale * graph.cost[self._tails, self._heads]
         self._lengths = np.full(graph.cost.shape, FAR)
         self._best = np.append(self._leave(assignment), assignment.enter) / assignment.scale
@@ -141,8 +142,7 @@ class Rewards:
 
     def _use_cuts(self, cuts: Cuts) -> None:
         self._cuts, self._demands = cuts, cuts.demands
-        first_arc = self._tails.searchsorted(np.arange(self._graph.size + 1))
-        self._crossing = kernels.crossing_arcs(cuts.tails, cuts.heads, first_arc, self._heads)
+        self._crossing = kernels.crossing_arcs(cuts.tails, cuts.heads, self._first_arc, self._heads)
         self._from, self._to = cuts.tails.T.copy(), cuts.heads.T.copy()
 
     def _evaluate(self, numbers: Floats) -> Generator[None, None, float]:

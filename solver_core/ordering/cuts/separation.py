@@ -16,7 +16,7 @@ from solver_core.ordering.cuts.clusters import (
 from solver_core.ordering.cuts.flow_kernels import NO_FLOW, Floats, minimum_cuts, network
 from solver_core.ordering.cuts.inequalities import Cuts, passable_nodes, related
 from solver_core.ordering.graph import Graph, Integers
-from solver_core.ordering.lists import bit_rows, bool_rows
+from solver_core.ordering.lists import bit_rows, bool_rows, distinct_rows
 from solver_core.ordering.params import CutParams
 
 
@@ -120,5 +120,4 @@ class Separator:
 
 def _distinct(rows: Relation) -> Integers:
     """The index of the first of each different row, in order."""
-    packed = np.ascontiguousarray(np.packbits(rows, axis=1))
-    return np.sort(np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)[1])
+    return np.sort(distinct_rows(np.packbits(rows, axis=1))[0])
