@@ -14,7 +14,7 @@ from cpdp_core.formats.files import draft_for, place_if_free
 from cpdp_core.runs.errors import InputError
 
 FILE_NAME = "checkpoint.sqlite"
-VERSION = 1
+VERSION = 2  # the formats differ only within the data of a branch
 _APPLICATION = int.from_bytes(b"cpdp")
 _TABLES = (
     "CREATE TABLE facts (json TEXT, checksum INTEGER)",
@@ -163,8 +163,10 @@ class CheckpointStore:
     def _read(self, file: Path) -> None:
         if self._value("PRAGMA application_id") != _APPLICATION:
             raise self._error(f"{FILE_NAME} is another program's; name another folder")
-        if (version := self._value("PRAGMA user_version")) != VERSION:
-            raise self._error(f"the checkpoint has format {version}; this release reads {VERSION}")
+        if not 1 <= (version := self._value("PRAGMA user_version")) <= VERSION:
+            raise self._error(
+                f"the checkpoint has format {version}; this release reads up to {VERSION}"
+            )
         if file.stat().st_size < self._value("PRAGMA page_count") * self._value("PRAGMA page_size"):
             raise ValueError("it is cut short")
         if self._value("PRAGMA integrity_check") != "ok":
@@ -175,6 +177,8 @@ class CheckpointStore:
         if checksum != self._checksum + zlib.crc32(str(text).encode()):
             raise ValueError("its checksum is wrong")
         self.facts = json.loads(text)
+        if version < VERSION:  # from the next commit on
+            self._db.execute(f"PRAGMA user_version = {VERSION}")
 
     def _value(self, query: str) -> Any:
         return self._db.execute(query).fetchall()[0][0]

@@ -99,6 +99,17 @@ class SplitParams(Params):
     prior: float = tunable(0.1, "Probes that the mean of all neighbour splits counts as", 1e-6)
 
 
+class SweepParams(Params):
+    """Narrow passes of the DP in the tree. Their reach is what they add to the bound of an LP."""
+
+    enabled: bool = tunable(True, "Raise the bounds of the tree's nodes by passes of the DP")
+    width: int = tunable(4096, "States a layer keeps; a pass then costs about a split", 1, 2**17)
+    widening: int = tunable(256, "States added from one pass to the next, up to that", 1, 2**17)
+    hope: float = tunable(1.3, "Most reaches from its goal at which a pass is tried", 1, 1000)
+    near: float = tunable(3.0, "Gap, in reaches, within which a pass must close its node")
+    handicap: float = tunable(0.7, "Reaches that a neighbour split loses, as passes ignore its row")
+
+
 class TreeParams(Params):
     """Branch and cut, below the root LP."""
 
@@ -116,6 +127,7 @@ class TreeParams(Params):
     leading_share: float = tunable(6.0, "While its bound is the best, with no precedences", 1e-6)
     trailing_share: float = tunable(0.7, "Otherwise", 1e-6)
     split: SplitParams = SplitParams()
+    sweep: SweepParams = SweepParams()
 
 
 class AnnealingTurnParams(AnnealingParams):

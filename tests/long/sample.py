@@ -1,4 +1,4 @@
-"""An instance that takes a tree, and a checkpoint of it in format 1. Never regenerate that."""
+"""An instance that takes a tree, and its checkpoint in each format. Never regenerate those."""
 
 import shutil
 from pathlib import Path
@@ -14,8 +14,11 @@ COMMAND = ["solve", "ordering", str(FILE), "--solver=compiled", "--threads=1"]
 COMMAND += [f"--option={name}={str(value).lower()}" for name, value in OPTIONS.items()]
 
 
-def copied():
-    return Path(shutil.copytree(FOLDER, "kept")) / "checkpoint.sqlite"
+def copied(version=1):
+    return (
+        Path(shutil.copytree(FOLDER.with_name(f"checkpoint-{version}"), "kept"))
+        / "checkpoint.sqlite"
+    )
 
 
 def certified(instance=None, **settings):

@@ -26,9 +26,23 @@ def test_the_same_command_goes_on_after_a_kill(start, cpdp):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_a_checkpoint_in_format_1_goes_on(threads):
-    details = certified(checkpoint=copied().parent, threads=threads)
-    assert details["resumed"] and details["earlier_tree_nodes"] == 8 and details["tree_nodes"] > 0
+@pytest.mark.parametrize(("version", "nodes"), [(1, 8), (2, 4)])
+def test_a_checkpoint_in_each_format_goes_on(version, nodes, threads):
+    details = certified(checkpoint=copied(version).parent, threads=threads)
+    assert details["resumed"] and details["earlier_tree_nodes"] == nodes
+    assert details["tree_nodes"] > 0
+
+
+def test_an_old_checkpoint_gets_the_new_format_only_when_it_is_saved():
+    def version():
+        with closing(sqlite3.connect(file)) as database:
+            return database.execute("PRAGMA user_version").fetchone()[0]
+
+    before = (file := copied()).read_bytes()
+    CheckpointStore(file.parent).close()
+    assert file.read_bytes() == before and version() == 1
+    certified(checkpoint=file.parent)
+    assert version() == 2
 
 
 def test_a_proof_in_many_runs_never_loses_ground(monkeypatch):

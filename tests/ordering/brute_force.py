@@ -11,6 +11,13 @@ from cpdp_core.runs.budget import Budget
 from dp_baseline.ordering.params import CompiledParams
 
 PARAMS = CompiledParams()
+# A default sweep ends a small instance at the root, and leaves no tree to test.
+NARROW = {"tree_sweep_width": 2}
+TREES = {
+    "narrow": CompiledParams.of({"tree_sweep_width": 8}),  # enough to close some nodes
+    "lp": CompiledParams.of({"tree_sweep": False}),
+    "neighbours": CompiledParams.of({"tree_sweep_width": 8, "tree_split_by_order": False}),
+}
 COST_KINDS = ("ties", "zero", "spread", "near a billion", "extremes", "clusters")
 
 

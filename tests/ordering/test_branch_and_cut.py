@@ -12,12 +12,19 @@ from scipy.optimize import linprog
 from cpdp_core.algorithms.ordering.bounds.prices import BestPrices, price
 from cpdp_core.algorithms.ordering.graph import Graph
 from cpdp_core.runs.budget import Budget
-from dp_baseline.ordering.branch_and_cut import expansion, simplex_kernels, tree
+from dp_baseline.ordering.branch_and_cut import expansion, frontier, simplex_kernels, tree
 from dp_baseline.ordering.branch_and_cut.root import optimise
 from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.dense import table as dense
-from tests.ordering.brute_force import PARAMS, all_solutions, awkward, instances, whole_search
+from tests.ordering.brute_force import (
+    PARAMS,
+    TREES,
+    all_solutions,
+    awkward,
+    instances,
+    whole_search,
+)
 from tests.ordering.test_bounds import cuts_for_a_random_flow, never
 from tests.ordering.test_searches import MEMORY, greedy_start, just_short_of_optimal
 
@@ -57,9 +64,9 @@ def holds(node, order):
     return used.sum() == lp.nodes - 1 and cuts.all() and in_order
 
 
-def grown(graph, budget, memory=MEMORY):
+def grown(graph, budget, memory=MEMORY, params=PARAMS):
     prices = BestPrices(price(graph, never), budget.progress)
-    for _ in whole_search(tree.Tree(graph, prices, budget, memory, PARAMS)):
+    for _ in whole_search(tree.Tree(graph, prices, budget, memory, params)):
         if budget.exhausted():
             break
     return budget.progress.bound, budget.progress.objective
@@ -130,8 +137,9 @@ def test_the_tree_proves_the_optimum_unless_floats_cannot_tell_the_costs_apart(i
     assert bound == objective or graph.cost.max() == 10**12
 
 
+@pytest.mark.parametrize("kind", ["narrow", "lp"])
 @pytest.mark.parametrize("memory", [MEMORY, 60_000, 1])
-def test_it_splits_both_ways_and_needs_no_memory_for_open_nodes(monkeypatch, memory):
+def test_it_splits_both_ways_and_needs_no_memory_for_open_nodes(monkeypatch, memory, kind):
     calls = Counter()
 
     def count(owner, name):
@@ -140,13 +148,13 @@ def test_it_splits_both_ways_and_needs_no_memory_for_open_nodes(monkeypatch, mem
 
     count(Subproblem, "ordered")
     count(Subproblem, "neighbours")
-    count(Simplex, "forget_inverse")
+    count(frontier, "pack")
     monkeypatch.setattr(tree.Tree, "waiting", lambda _: False)
     for seed in range(8):
         optimum, graph, budget = hard(seed)
-        assert grown(graph, budget, memory) == (optimum, optimum)
+        assert grown(graph, budget, memory, TREES[kind]) == (optimum, optimum)
     assert calls["ordered"] > 0 < calls["neighbours"]
-    assert (calls["forget_inverse"] > 0) == (memory < MEMORY)
+    assert (calls["pack"] > 0) == (memory < MEMORY)
 
 
 def test_a_node_that_the_lp_cannot_settle_keeps_its_bound(monkeypatch):

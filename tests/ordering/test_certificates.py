@@ -26,7 +26,8 @@ from dp_baseline.ordering.layered.sweep import LayeredSearch
 from experiments.solvers.registry import load_for_one_run, load_solver
 from tests.ordering.brute_force import (
     COST_KINDS,
-    PARAMS,
+    NARROW,
+    TREES,
     all_solutions,
     awkward,
     instances,
@@ -36,7 +37,8 @@ from tests.ordering.brute_force import (
 MEMORY = 1 << 28
 WAYS = {
     "all": {},
-    "tree": {"layered": False},
+    "tree": {"layered": False} | NARROW,
+    "wide tree": {"layered": False},
     "sweeps": {"tree": False, "layered_first_width": 1},
     "volume": {"simplex": False},
 }
@@ -61,16 +63,16 @@ def certified(instance, solver, problem="ordering", **options):
     return text_of(instance, solve(instance, budget), budget, problem)
 
 
-def searching(instance):
+def searching(instance, kind="narrow"):
     """A tree that starts from a greedy solution, with no other search to end its proof."""
     graph, budget = Graph.of(instance), certifying()
     graph.offer(greedy_order(graph, graph.cost), budget.progress)
     prices = BestPrices(price(graph, lambda: False), budget.progress)
-    return graph, prices, budget, whole_search(Tree(graph, prices, budget, MEMORY, PARAMS))
+    return graph, prices, budget, whole_search(Tree(graph, prices, budget, MEMORY, TREES[kind]))
 
 
-def tree_certificate(instance):
-    *_, budget, steps = searching(instance)
+def tree_certificate(instance, kind="lp"):
+    *_, budget, steps = searching(instance, kind)
     list(steps)
     return text_of(instance, budget.result(), budget)
 
@@ -92,13 +94,14 @@ def test_each_search_certifies_what_it_proves(way, kind):
     result = load_solver("ordering", "compiled")(instance, budget)
     claim = "optimal" if result.proved else "bound"
     assert verified(instance, text_of(instance, result, budget)) == f"{claim} {result.bound}"
-    assert result.proved or (way, kind) == ("tree", "extremes")  # there, floats defeat the LP
+    assert result.proved or ("tree" in way and kind == "extremes")  # there, floats defeat the LP
 
 
+@pytest.mark.parametrize("kind", TREES)
 @pytest.mark.parametrize("seed", range(6))
-def test_a_tree_certifies_every_bound_on_its_way(seed):
+def test_a_tree_certifies_every_bound_on_its_way(seed, kind):
     instance = awkward(seed, 21, "spread", 0.08)
-    *_, budget, steps = searching(instance)
+    *_, budget, steps = searching(instance, kind)
     bounds = set()
     for _ in steps:
         if (bound := budget.progress.bound) not in bounds:

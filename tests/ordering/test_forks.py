@@ -16,8 +16,7 @@ from dp_baseline.forks import Fork, forked
 from dp_baseline.ordering import compiled
 from dp_baseline.ordering.branch_and_cut import tree
 from experiments import api
-
-TREE_ALONE = {"dense": False, "layered": False, "branching": False, "annealing": False}
+from tests.ordering.test_tree_threads import TREE_ALONE
 
 
 def never():

@@ -21,6 +21,7 @@ from dp_baseline.ordering.branch_and_cut import lagrangian
 from dp_baseline.ordering.branch_and_cut.expansion import Expander
 from dp_baseline.ordering.branch_and_cut.root import Root
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
+from dp_baseline.ordering.branch_and_cut.sweeps import Sweeper
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from dp_baseline.ordering.params import CompiledParams
 from dp_baseline.ordering.schedule import SearchContext, searches_without_cuts
@@ -28,7 +29,7 @@ from experiments.solvers.auto import ordering as auto
 from experiments.solvers.auto import ordering_with_cuts
 from experiments.solvers.registry import load_solver, params_of
 from tests.clock import Ticking
-from tests.ordering.brute_force import all_solutions, awkward, instances
+from tests.ordering.brute_force import NARROW, all_solutions, awkward, instances
 
 NO_TABLE = {"dense": False}
 ALONE = NO_TABLE | {"annealing": False, "branching": False}
@@ -41,6 +42,7 @@ PARTS = {
     "simplex": (Root, "tighten"),
     "tree": (Expander, "expand"),
     "order splits": (Subproblem, "ordered"),
+    "sweeps": (Sweeper, "bound"),
     "volume": (lagrangian, "evaluate"),
     "glop": (GlopRelaxation, "tighten"),
     "attempts": (ordering_with_cuts, "search"),
@@ -56,12 +58,17 @@ EAGER_CPSAT = {
 # solver, options, the parts that must run, and those that must not
 PATHS = [
     ("compiled", ALONE | {"cuts": False}, ["layered"], ["simplex", "tree", "volume", "annealing"]),
-    ("compiled", ALONE | {"layered": False}, ["tree", "order splits"], ["layered", "branching"]),
     (
         "compiled",
-        ALONE | {"layered": False, "tree_split_by_order": False},
+        ALONE | {"layered": False} | NARROW,
+        ["tree", "order splits", "sweeps"],
+        ["layered", "branching"],
+    ),
+    (
+        "compiled",
+        ALONE | {"layered": False, "tree_split_by_order": False, "tree_sweep": False},
         ["tree"],
-        ["order splits"],
+        ["order splits", "sweeps"],
     ),
     (
         "compiled",

@@ -8,11 +8,11 @@ from cpdp_core.runs.budget import Budget, Progress
 from dp_baseline.ordering import compiled
 from dp_baseline.ordering.branch_and_cut.tree import Tree
 from dp_baseline.ordering.dense import table as dense
-from tests.ordering.brute_force import PARAMS, awkward
+from tests.ordering.brute_force import NARROW, TREES, awkward
 from tests.ordering.test_certificates import searching, text_of, verified
 from tests.ordering.test_searches import MEMORY
 
-TREE_ALONE = {"dense": False, "layered": False, "annealing": False, "branching": False}
+TREE_ALONE = {"dense": False, "layered": False, "annealing": False, "branching": False} | NARROW
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -20,7 +20,7 @@ def test_a_node_that_a_paused_explorer_holds_counts_in_the_bound(seed):
     instance = awkward(seed, 21, "spread", 0.08)
     optimum = dense.solve(instance, Budget()).objective
     graph, prices, budget, _ = searching(instance)
-    tree = Tree(graph, prices, budget, MEMORY, PARAMS)
+    tree = Tree(graph, prices, budget, MEMORY, TREES["narrow"])
     running = [tree.plant(), *map(tree.explore, range(3))]
     chance, bounds = random.Random(seed), set()
     while running:

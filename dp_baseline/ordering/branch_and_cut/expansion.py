@@ -1,4 +1,4 @@
-"""The work at one node of the tree: solve its LP, add cuts, and split it if it is not closed."""
+"""The work at one node of the tree: split it, and bound each part by cuts and then a sweep."""
 
 from collections.abc import Generator
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from dp_baseline.ordering.branch_and_cut.root import optimise
 from dp_baseline.ordering.branch_and_cut.simplex_kernels import OPTIMAL
 from dp_baseline.ordering.branch_and_cut.splitting import Split, Splitter
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
+from dp_baseline.ordering.branch_and_cut.sweeps import Sweeper
 from dp_baseline.ordering.params import CompiledParams
 
 _MOST_ROUNDS = 100  # of cuts at a node: a guard against cuts that come back for ever
@@ -38,16 +39,26 @@ class Expander:
         self._assignment, self._offset = assignment, assignment.total
         self._random = np.random.default_rng(budget.seed)
         self._splitter = Splitter(graph.size, self._random, params.tree.split)
+        self._sweeper = Sweeper(graph, assignment, budget.progress, params)
         self.unsettled: list[int] = []  # the least bound of a node that defeated the LP's precision
         dearest = graph.cost[graph.arcs].max() + np.abs(assignment.enter).max()
         self._most_scale = _LARGEST_PRICE // (1 + int(dearest))
 
     def expand(self, node: Node) -> Generator[None, None, list[Node]]:
         """Its children, which hold all its solutions below the incumbent. This uses the node up."""
-        bound, split = yield from self._settle(node.part, node.bound, node.log)
-        return [
-            Node(self._prove(part, bound, log), part, log) for part, log in _parts(split, node.log)
-        ]
+        parent = yield from self._solved(node, cut_rounds=0)  # it got its cuts as a child
+        if parent and not self._sweeper.nodes:  # the first split must know what sweeps gain
+            parent = yield from self._swept(parent)
+        if parent is None:
+            return []
+        params, children = self._params.tree, []
+        handicap = params.sweep.handicap * self._sweeper.reach
+        split = yield from self._splitter.split(parent.part, self.cutoff + _MARGIN, handicap)
+        for part, log in _parts(split, node.log):
+            child = yield from self._solved(Node(parent.bound, part, log), params.cut_rounds)
+            if child and (child := (yield from self._swept(child))):
+                children.append(child)
+        return children
 
     @property
     def cutoff(self) -> int:
@@ -72,13 +83,19 @@ class Expander:
             log.add_prices(whole_bound, proof.scale, enter, node.lp.labels, proof.weights)
         return max(bound, proof.bound)
 
-    def _settle(
-        self, node: Subproblem, bound: int, log: BranchLog | None
-    ) -> Generator[None, None, tuple[int, Split | None]]:
-        """The node's bound, and a split if it still holds solutions below the incumbent."""
-        previous, params = -np.inf, self._params.tree
+    def _swept(self, node: Node) -> Generator[None, None, Node | None]:
+        """The node, whose LP is solved, with the bound of a sweep, or None if that closes it."""
+        if not self._params.tree.sweep.enabled:
+            return node
+        known, gain = self._offset + node.bound, self._splitter.mean_gain
+        bound = (yield from self._sweeper.bound(node.part, known, gain, node.log)) - self._offset
+        return node._replace(bound=bound) if bound <= self.cutoff else None
+
+    def _solved(self, start: Node, cut_rounds: int) -> Generator[None, None, Node | None]:
+        """The node with a fractional flow, or None if it holds no solution below the incumbent."""
+        (bound, node, log), previous, params = start, -np.inf, self._params.tree
         effort = params.symmetric_effort if self._graph.is_oriented else 1
-        most_rounds, least_gain = params.cut_rounds * effort, params.least_gain / effort
+        most_rounds, least_gain = cut_rounds * effort, params.least_gain / effort
         for rounds in range(_MOST_ROUNDS):
             if bound > self.cutoff:
                 break
@@ -94,7 +111,7 @@ class Expander:
                 node = tighter
             elif fractional:
                 node.lp = lp.with_cuts(lp.crossed[:0], lp.demands[:0], lp.slack_cuts())
-                return bound, (yield from self._splitter.split(node, self.cutoff + _MARGIN))
+                return Node(bound, node, log)
             else:
                 if (order := node.solution()) is not None:
                     self._graph.offer(order, self._budget.progress, "branch-and-cut")
@@ -104,11 +121,11 @@ class Expander:
             self.unsettled = [min([bound, *self.unsettled])]
         if log:
             log.finish()
-        return bound, None
+        return None
 
 
-def _parts(split: Split | None, log: BranchLog | None) -> list[tuple[Subproblem, BranchLog | None]]:
-    if split is None or log is None:
-        return [(part, None) for part in split.parts] if split else []
+def _parts(split: Split, log: BranchLog | None) -> list[tuple[Subproblem, BranchLog | None]]:
+    if log is None:
+        return [(part, None) for part in split.parts]
     logs = log.split(split.step, [part.lp.labels for part in split.parts])
     return list(zip(split.parts, logs, strict=True))

@@ -5,14 +5,16 @@ import threading
 from collections.abc import Iterable
 from itertools import count
 
-from dp_baseline.ordering.branch_and_cut.expansion import Node
-from dp_baseline.ordering.branch_and_cut.packing import Open, Packed
+from dp_baseline.ordering.branch_and_cut.packing import Open, Packed, pack
+
+_PACKED_BYTES = 400  # beside its data: its path, and its entry in the heap
 
 
 class Frontier:
     """Best bound first, and depth first once the waiting nodes fill the memory.
 
-    A node that is taken stays open, and counts in the bound, until it is replaced.
+    Once half of it is full, they are packed. A node that is taken stays open, and counts in the
+    bound, until it is replaced.
     """
 
     def __init__(self, memory_bytes: int) -> None:
@@ -64,8 +66,8 @@ class Frontier:
         with self._lock:
             self._unsettled = sorted([*self._unsettled, *unsettled])[:1]
             for node in sorted(nodes, key=lambda node: -node.bound):
-                if isinstance(node, Node) and 2 * self._stored > self._memory_bytes:
-                    node.part.lp.forget_inverse()
+                if 2 * self._stored > self._memory_bytes:
+                    node = pack(node)
                 if self._dive or self._stored > self._memory_bytes:
                     least = self._dive[-1][0] if self._dive else node.bound
                     self._dive.append((min(least, node.bound), node))
@@ -75,4 +77,4 @@ class Frontier:
 
 
 def _nbytes(node: Open) -> int:
-    return len(node.data) if isinstance(node, Packed) else node.part.nbytes
+    return len(node.data) + _PACKED_BYTES if isinstance(node, Packed) else node.part.nbytes

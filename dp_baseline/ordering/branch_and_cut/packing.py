@@ -1,8 +1,9 @@
-"""An open node as bytes, for a checkpoint or another machine.
+"""An open node as bytes, for a checkpoint, another machine or a full frontier.
 
 This is a stored format: a change needs a new checkpoint VERSION, and the old must stay readable.
-The bytes are compressed fields, after their lengths. They hold no costs and no inverse: the one
-comes from the instance, and the other from the basis.
+The bytes are compressed fields, after their lengths. They hold no costs, no inverse and no arcs of
+a precedence cut: those come from the instance, the basis and the cut's label.
+Format 1 lists the arcs of every row, and has noise for the costs in a field that is now empty.
 """
 
 import zlib
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cpdp_core.algorithms.ordering.bounds.prices import Prices
+from cpdp_core.algorithms.ordering.cuts.labels import cuts_from, is_cut
 from cpdp_core.algorithms.ordering.graph import Integers
 from cpdp_core.problems.ordering.precedence import Relation
 from dp_baseline.ordering.branch_and_cut.expansion import Node
@@ -21,16 +23,16 @@ from dp_baseline.ordering.branch_and_cut.simplex import Simplex
 from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.params import CompiledParams
 
-_WHOLE, _REAL = np.dtype("<i4"), np.dtype("<f4")
+_WHOLE = np.dtype("<i4")
 _LEVEL = 1  # of compression: every node of a long proof pays for it
 _UNDECLARED = -1  # the number of a row that the certificate does not have yet
 
 
 class Packed(NamedTuple):
-    """A `Node` with a log, all of whose steps have been drained."""
+    """A `Node` whose log has been drained. Without a log it has no path."""
 
     bound: int
-    path: str
+    path: str | None
     data: bytes
 
 
@@ -40,19 +42,19 @@ Open: TypeAlias = Node | Packed
 def pack(node: Open) -> Packed:
     if isinstance(node, Packed):
         return node
-    part, lp, log = node.part, node.part.lp, node.log
-    assert log is not None
-    arcs = len(lp.tails)
+    part, lp, log = node.part, node.part.lp, node.log or BranchLog("", {}, 0)
+    arcs, listed = len(lp.tails), lp.crossed[~is_cut(lp.labels, lp.nodes)]
     numbers = [log.numbers.get(label, _UNDECLARED) for label in lp.labels]
     fields = [
         *map(_wholes, (np.diff(lp.tails, prepend=0), lp.heads, lp.basis)),
         _wholes(lp.demands[2 * lp.nodes - 2 :]),
         _wholes([log.rows, *numbers]),
-        *map(_bits, (lp.upper[:arcs] == 0, lp.flow > 0.5, lp.crossed, part.before, part.immediate)),
-        (lp.whole_cost - lp.cost).astype(_REAL).tobytes(),
+        *map(_bits, (lp.upper[:arcs] == 0, lp.flow > 0.5, listed, part.before, part.immediate)),
+        b"",
         _joined(list(lp.labels)),
     ]
-    return Packed(node.bound, log.path, zlib.compress(_joined(fields), _LEVEL))
+    path = log.path if node.log else None
+    return Packed(node.bound, path, zlib.compress(_joined(fields), _LEVEL))
 
 
 def unpack(packed: Open, assignment: Prices, params: CompiledParams) -> Node:
@@ -62,22 +64,25 @@ def unpack(packed: Open, assignment: Prices, params: CompiledParams) -> Node:
     strides, heads, basis, demands, numbers = map(_from_wholes, fields[:5])
     closed, full, crossed, before, immediate, noise, joined_labels = fields[5:]
     tails, size, arcs = strides.cumsum(), len(assignment.enter), len(heads)
-    labels = _parted(joined_labels)
+    labels = np.array(_parted(joined_labels), dtype=object)
+    rows, implied = np.empty((len(labels), arcs), bool), is_cut(labels, size) & (not noise)
+    rows[implied] = cuts_from(labels[implied], size).crossings(tails, heads)
+    rows[~implied] = _from_bits(crossed, int((~implied).sum()), arcs)
 
     lp = Simplex.without_arcs(size)
     lp = lp.with_arcs(tails, heads, assignment.reduced[tails, heads], np.zeros((0, arcs), bool))
-    rows = _from_bits(crossed, len(demands), arcs)
-    lp = lp.with_cuts(rows, demands, np.zeros(0, bool), np.array(labels, dtype=object))
+    lp = lp.with_cuts(rows, demands, np.zeros(0, bool), labels)
     lp = lp.closing(_from_bits(closed, arcs))
-    lp.cost, lp.basis = lp.whole_cost - np.frombuffer(noise, _REAL).astype(float), basis
+    lp.basis = basis
     lp.flow[:] = _from_bits(full, arcs)
     lp.forget_inverse()
 
     relations = _from_bits(before, size, size), _from_bits(immediate, size, size)
     count, *of_labels = numbers.tolist()
     known = {label: row for label, row in zip(labels, of_labels, strict=True) if row != _UNDECLARED}
-    part = Subproblem(lp, *relations, params, certifying=True)
-    return Node(packed.bound, part, BranchLog(packed.path, known, count))
+    part = Subproblem(lp, *relations, params)
+    log = None if packed.path is None else BranchLog(packed.path, known, count)
+    return Node(packed.bound, part, log)
 
 
 def _joined(fields: list[bytes]) -> bytes:

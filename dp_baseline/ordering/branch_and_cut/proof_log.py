@@ -6,7 +6,8 @@ expanded node goes to a `Ledger`, and memory holds nothing of the nodes that are
 
 import numpy as np
 
-from cpdp_core.algorithms.ordering.cuts.labels import Labels, cut_step
+from cpdp_core.algorithms.ordering.bounds.cut_prices import CutPrices
+from cpdp_core.algorithms.ordering.cuts.labels import Labels, cut_step, labels_of
 from cpdp_core.algorithms.ordering.graph import Integers
 from cpdp_core.proofs import steps
 from cpdp_core.proofs.checkpoint import Passage
@@ -30,6 +31,15 @@ class BranchLog:
     def add_prices(
         self, bound: int, scale: int, enter: Integers, labels: Labels, weights: Integers
     ) -> None:
+        self.add(bound, "".join(self._prices(scale, enter, labels, weights)))
+
+    def add_sweep(self, bound: int, prices: CutPrices, backward: bool) -> None:
+        """Its prices close no arc of the LP, so only a proof that ends with it needs them."""
+        labels = labels_of(prices.cuts)
+        *cuts, last = self._prices(prices.scale, prices.enter, labels, prices.weights)
+        self.add(bound, "".join(cuts), last + steps.sweep(backward))
+
+    def _prices(self, scale: int, enter: Integers, labels: Labels, weights: Integers) -> list[str]:
         """A cut is declared when it first has a weight; most never get one."""
         lines, by_row, used = [], dict[int, int](), np.flatnonzero(weights)
         for label, weight in zip(labels[used], weights[used].tolist(), strict=True):
@@ -38,8 +48,7 @@ class BranchLog:
                 self._declare(label)
             row = self.numbers[label]
             by_row[row] = by_row.get(row, 0) + weight
-        lines.append(steps.prices(scale, enter.tolist(), by_row))
-        self.add(bound, "".join(lines))
+        return [*lines, steps.prices(scale, enter.tolist(), by_row)]
 
     def split(self, step: str, labels: list[Labels]) -> list["BranchLog"]:
         """The branches of the two parts, whose LPs have rows with these labels."""

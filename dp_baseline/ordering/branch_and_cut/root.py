@@ -70,7 +70,6 @@ class Root:
         self._idle = (self._idle + 1) * self.lp.slack_cuts()
         dropped = self._idle >= self._params.idle_rounds
         crossed = cuts.crossings(self.lp.tails, self.lp.heads)
-        labels = labels_of(cuts) if self._budget.progress.certifying else None
-        self.lp = self.lp.with_cuts(crossed, cuts.demands, dropped, labels)
+        self.lp = self.lp.with_cuts(crossed, cuts.demands, dropped, labels_of(cuts))
         self._cuts = self._cuts.take(~dropped).joined(cuts)
         self._idle = np.pad(self._idle[~dropped], (0, len(crossed)))

@@ -1,6 +1,7 @@
 """A linear relaxation over some of the arcs, which can gain and lose arcs and cuts cheaply."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Simplex:
     whole_cost: Integers
     cost: Floats  # a little less, at random, so that ties do not stall the pivoting
     crossed: Relation
-    labels: Labels  # of the cuts; None for each unless a certificate is wanted
+    labels: Labels  # of the cuts; empty for a blossom
     demands: Integers
     upper: Floats
     basis: Integers
@@ -117,8 +118,7 @@ class Simplex:
     def with_arcs(
         self, tails: Integers, heads: Integers, whole_cost: Integers, crossed: Relation
     ) -> "Simplex":
-        arcs, count = len(self.tails), len(tails)
-        noise = np.random.default_rng(arcs).random(count) * _NOISE / self.nodes
+        arcs, count, noise = len(self.tails), len(tails), _noise(self.nodes)[tails, heads]
         return replace(
             self,
             tails=np.append(self.tails, tails),
@@ -163,7 +163,7 @@ class Simplex:
         places, rows = np.flatnonzero(keep[self.basis]), np.flatnonzero(keep[len(self.tails) :])
         basis, zeros = keep.cumsum()[self.basis[places]] - 1, np.zeros(len(demands))
         crossed = np.ascontiguousarray(crossed)
-        labels = np.empty(len(demands), object) if labels is None else labels
+        labels = np.full(len(demands), b"", object) if labels is None else labels
         return replace(
             self,
             crossed=np.concatenate([self.crossed[~dropped], crossed]),
@@ -191,3 +191,9 @@ class Simplex:
 
     def _rows(self) -> kernels.Rows:
         return kernels.Rows(self.tails, self.heads + (self.nodes - 2), self.crossed)
+
+
+@lru_cache(maxsize=1)
+def _noise(nodes: int) -> Floats:
+    """The same for an arc in every LP, so that a packed one need not hold it."""
+    return np.random.default_rng(0).random((nodes, nodes)) * _NOISE / nodes

@@ -1,6 +1,6 @@
 """Where to branch: on whether two nodes are neighbours, or on which of two comes first.
 
-A few splits of each kind are probed with some pivots. The best product of the two gains wins.
+A few splits of each kind are probed with some pivots. The best mean of the two gains wins.
 """
 
 from collections.abc import Generator
@@ -15,7 +15,8 @@ from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.params import SplitParams
 
 _TRIALS_PER_CALL = 10  # between looks at the clock
-_LEAST_GAIN = 1e-4  # so that a part that gains nothing leaves the other's gain in the product
+_LEAST_GAIN = 1e-4  # so that a part that gains nothing leaves the other's gain in the mean
+_NEWEST_SHARE = 0.1  # in the mean gain of a split, which falls slowly with the depth
 _LEAST_NODE_MEAN = 1e-3  # likewise, for a node that has gained nothing so far
 
 
@@ -25,8 +26,9 @@ class Split(NamedTuple):
     gains: Floats  # as shares of the way to the limit
 
     @property
-    def score(self) -> float:
-        return float(self.gains.prod())
+    def share(self) -> float:
+        """The geometric mean of the gains."""
+        return float(np.sqrt(self.gains.prod()))
 
 
 class _Means:
@@ -60,18 +62,31 @@ class Splitter:
 
     def __init__(self, size: int, random: np.random.Generator, params: SplitParams) -> None:
         self._random, self._params, self._at_root = random, params, True
+        self.mean_gain = 0.0  # of the best split at a node
         self._apart, self._joined = _Means(size), _Means(size)  # gain for each unit of flow moved
         self._missing, self._rates = _Means(size), _Means(size)  # flow; gain for each unit of it
 
-    def split(self, node: Subproblem, limit: float) -> Generator[None, None, Split]:
-        """Two parts that hold all solutions of a node whose flow is fractional."""
-        splits = yield from self._by_neighbours(node, limit)
-        if self._params.by_order and splits[-1].score < 1:
-            splits += yield from self._by_order(node, limit)
-        self._at_root = False
-        return max(splits, key=lambda split: split.score)
+    def split(
+        self, node: Subproblem, limit: float, handicap: float
+    ) -> Generator[None, None, Split]:
+        """Two parts that hold all solutions of a node whose flow is fractional.
 
-    def _by_neighbours(self, node: Subproblem, limit: float) -> Generator[None, None, list[Split]]:
+        A split on neighbours must gain `handicap` more than one on an order.
+        """
+        gap, best = limit - node.lp.objective, None
+        if self._at_root or self.mean_gain >= handicap:
+            best = yield from self._by_neighbours(node, limit)
+        if self._params.by_order and not (best and best.share == 1):
+            order = yield from self._by_order(node, limit)
+            if order and not (best and (best.share - order.share) * gap >= handicap):
+                best = order
+        best = best or (yield from self._by_neighbours(node, limit))
+        newest_share = 1 if self._at_root else _NEWEST_SHARE
+        self.mean_gain += newest_share * (best.share * gap - self.mean_gain)
+        self._at_root = False
+        return best
+
+    def _by_neighbours(self, node: Subproblem, limit: float) -> Generator[None, None, Split]:
         pairs, amounts = node.fractional()
         (one, two), params = pairs.T, self._params
         rates = self._apart.of(one, two, params.prior) * self._joined.of(one, two, params.prior)
@@ -85,11 +100,11 @@ class Splitter:
             self._joined.add(one[index], two[index], joined / (1 - amounts[index]))
             splits.append(split)
             yield
-            if split.score == 1:
+            if split.share == 1:
                 break
-        return splits
+        return max(splits, key=lambda split: split.share)
 
-    def _by_order(self, node: Subproblem, limit: float) -> Generator[None, None, list[Split]]:
+    def _by_order(self, node: Subproblem, limit: float) -> Generator[None, None, Split | None]:
         params = self._params
         sides = node.clusters(params.clusters, self._random)
         by_chains = params.chain_weight * node.chain_shortfalls(sides)
@@ -104,19 +119,19 @@ class Splitter:
         self._missing.add(one, two, missing, params.memory)
         probes = params.root_probes if self._at_root else params.order_probes
         ranking = np.argsort(-missing * self._rates.of(one, two))[: np.count_nonzero(missing)]
-        splits: list[Split] = []
+        best = None
         for index in ranking[:probes]:
             a, b = trials[index]
             parts = [node.ordered(a, b, sides), node.ordered(b, a, sides)]
             gains = _probe(node, parts, limit, params.order_pivots)
             split = Split(steps.about("split before", (a, b)), parts, gains)
-            gain = np.sqrt(split.score) * (limit - node.lp.objective)
+            gain = split.share * (limit - node.lp.objective)
             self._rates.add(a, b, gain / missing[index])
-            splits = [max([*splits, split], key=lambda split: split.score)]
+            best = best if best and best.share >= split.share else split
             yield
-            if split.score == 1:
+            if split.share == 1:
                 break
-        return splits
+        return best
 
     def _trials(self, node: Subproblem, by_chains: Floats) -> tuple[Integers, Integers]:
         """Unordered pairs whose chains miss much flow, or that did so before, and extend many."""

@@ -33,7 +33,6 @@ class Subproblem:
     before: Relation
     immediate: Relation
     params: CompiledParams
-    certifying: bool = False  # whether its cuts get labels
 
     @property
     def nbytes(self) -> int:
@@ -130,7 +129,7 @@ class Subproblem:
         if not len(chosen):
             return None
         crossed = kernels.crossings(tails, heads, chosen, lp.tails, lp.heads)
-        labels = _labels(sources, sinks, others, tails, heads, chosen) if self.certifying else None
+        labels = _labels(sources, sinks, others, tails, heads, chosen)
         return replace(self, lp=lp.with_cuts(crossed, demands[chosen], lp.slack_cuts(), labels))
 
     def _flow(self) -> Flow:

@@ -71,9 +71,7 @@ class Tree:
         while self.waiting():
             yield
         root.add_arcs(best.arcs_below(incumbent(progress)[0]))
-        whole = Subproblem(
-            root.lp, graph.before, graph.immediate, self._params, progress.certifying
-        )
+        whole = Subproblem(root.lp, graph.before, graph.immediate, self._params)
         log = _log_from(best) if progress.certifying else None
         node = Node(best.bound - self._offset, whole, log)
         if log:
@@ -176,8 +174,8 @@ class Tree:
         """What a checkpoint keeps of them. An expansion uses its node up, so this cannot wait."""
         if not (self._store and self._store.folder):
             return []
-        packed = map(pack, nodes)
-        return [OpenBranch(path, self._offset + bound, data) for bound, path, data in packed]
+        packed, offset = map(pack, nodes), self._offset
+        return [OpenBranch(path or "", offset + bound, data) for bound, path, data in packed]
 
     def _prove(self) -> None:
         progress = self._budget.progress

@@ -105,6 +105,24 @@ class LayeredSearch:
 
     def run(self, width: int, memory_bytes: int) -> Generator[None, None, PassResult]:
         """Offer the best solution found, and prove the least estimate of any state cut off."""
+        prices, outcome = self._prices, (yield from self.sweep(width, memory_bytes))
+        step = steps.sweep(self._backward)
+        if completion := self._completion:
+            multipliers = completion.leave + completion.enter
+            step = steps.guided_sweep(
+                {node: multipliers[node] for node in completion.relaxed.loose.tolist()}
+            )
+        bound = -(-outcome.bound // prices.scale)
+        self._progress.prove(bound, "dp", lambda _: [*prices.as_steps(), step])
+        return outcome
+
+    def sweep(
+        self, width: int, memory_bytes: int, goal: int | None = None
+    ) -> Generator[None, None, PassResult]:
+        """The pass itself. With a `goal` it seeks only a whole bound, and gives up below that.
+
+        It then keeps no state as bad as one cut off, and so dies out after its widest layers.
+        """
         size, prices = self._graph.size, self._prices
         history = History(memory_bytes // 3)
         layer = self._root()
@@ -113,7 +131,12 @@ class LayeredSearch:
         floor, cut_layers, states = self._limit() + 1, 0, 0
         for depth in range(1, size):
             allowed = min(width, history.room(size - depth))
-            count, cut_at = yield from self._extend(layer, depth, found, allowed)
+            limit = self._limit()
+            if goal is not None:
+                if (bound := -(-(floor + prices.node_total) // prices.scale)) < goal:
+                    return PassResult(prices.total, cut_layers, states)
+                limit = min(limit, self._limit(bound))
+            count, cut_at = yield from self._extend(layer, depth, found, allowed, limit)
             if cut_at is not None:
                 floor, cut_layers = min(floor, cut_at), cut_layers + 1
             if count == 0:
@@ -125,18 +148,11 @@ class LayeredSearch:
             path = history.path()
             self._graph.offer(path[::-1] if self._backward else path, self._progress, "dp")
         floor = min(floor, self._limit() + 1) + prices.node_total
-        sweep = steps.sweep(self._backward)
-        if completion := self._completion:
-            multipliers = completion.leave + completion.enter
-            sweep = steps.guided_sweep(
-                {node: multipliers[node] for node in completion.relaxed.loose.tolist()}
-            )
-        self._progress.prove(-(-floor // prices.scale), "dp", lambda _: [*prices.as_steps(), sweep])
         return PassResult(floor, cut_layers, states)
 
-    def _limit(self) -> int:
-        """The greatest estimate that may still beat the incumbent."""
-        objective = self._progress.objective
+    def _limit(self, objective: int | None = None) -> int:
+        """The greatest estimate that may still beat this objective, or else the incumbent."""
+        objective = self._progress.objective if objective is None else objective
         assert objective is not None
         return (objective - 1) * self._prices.scale - self._prices.node_total
 
@@ -154,12 +170,12 @@ class LayeredSearch:
         )
 
     def _extend(
-        self, layer: Layer, depth: int, found: Candidates, width: int
+        self, layer: Layer, depth: int, found: Candidates, width: int, limit: int
     ) -> Generator[None, None, tuple[int, int | None]]:
         """Fill `found` with the best `width` successors; return how many, and the least one cut."""
         entries, exits = self._entries[depth], self._exits[depth]
         sets, size = len(layer.first) - 1, self._graph.size
-        group, count, limit, cut_at = 0, 0, self._limit(), None
+        group, count, cut_at = 0, 0, None
         while group < sets:
             stop = min(sets, group + _NODE_VISITS_PER_CALL // size)
             known = count
