@@ -1,4 +1,4 @@
-"""The instance that a certificate is checked against, as a file for the standalone checkers."""
+"""The instance that a certificate is checked against, as a file for the plain verifiers."""
 
 from collections.abc import Iterable, Iterator
 

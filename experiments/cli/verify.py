@@ -30,7 +30,7 @@ def verify(
     write_instance: Annotated[
         str | None,
         typer.Option(
-            metavar="FILE", help="Save the numbers that are checked, for the standalone checkers."
+            metavar="FILE", help="Save the numbers that are checked, for the plain verifiers."
         ),
     ] = None,
     **options: Any,

@@ -65,7 +65,7 @@ def verify_certificate(problem: str, instance: Any, file: str, memory_limit_mb: 
 
 
 def write_instance(problem: str, instance: Any, file: str) -> None:
-    """Write what the verifier is given, for the standalone checkers. No other file is replaced."""
+    """Write what the verifier is given, for the plain verifiers. No other file is replaced."""
     from cpdp_core.proofs.stating import text_of
 
     defined = get_problem(problem)

@@ -79,6 +79,13 @@ def test_sweeps_lift_bounds_above_the_lp(monkeypatch):
     assert any(node.bound > math.ceil(node.part.lp.objective) + 1 for node, _ in children)
 
 
+def test_a_solution_that_a_sweep_finds_in_the_tree_is_the_work_of_the_tree():
+    for seed in range(6):
+        *_, budget, steps = searching(awkward(seed, 21, "spread", 0.08))
+        list(steps)
+        assert budget.progress.found_by == "branch-and-cut"
+
+
 def test_the_plain_checker_accepts_sweeps_in_both_directions_below_splits():
     steps = set()
     for seed in range(6):

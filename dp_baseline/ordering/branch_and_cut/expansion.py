@@ -46,7 +46,7 @@ class Expander:
 
     def expand(self, node: Node) -> Generator[None, None, list[Node]]:
         """Its children, which hold all its solutions below the incumbent. This uses the node up."""
-        parent = yield from self._solved(node, cut_rounds=0)  # it got its cuts as a child
+        parent = yield from self._solved(node, cut_rounds=0)  # cuts come when a node is made
         if parent and not self._sweeper.nodes:  # the first split must know what sweeps gain
             parent = yield from self._swept(parent)
         if parent is None:

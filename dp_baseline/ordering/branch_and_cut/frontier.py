@@ -13,8 +13,8 @@ _PACKED_BYTES = 400  # beside its data: its path, and its entry in the heap
 class Frontier:
     """Best bound first, and depth first once the waiting nodes fill the memory.
 
-    Once half of it is full, they are packed. A node that is taken stays open, and counts in the
-    bound, until it is replaced.
+    Once half of it is full, new nodes are packed. A node that is taken stays open, and counts in
+    the bound, until it is replaced.
     """
 
     def __init__(self, memory_bytes: int) -> None:

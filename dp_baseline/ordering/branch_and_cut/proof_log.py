@@ -1,7 +1,7 @@
 """What one node of the tree has proved, as the text of a certificate.
 
 The tree jumps between its nodes, while a certificate goes depth first. So the text of each
-expanded node goes to a `Ledger`, and memory holds nothing of the nodes that are closed.
+expanded node goes to a `CheckpointStore`, and memory holds nothing of the closed ones.
 """
 
 import numpy as np

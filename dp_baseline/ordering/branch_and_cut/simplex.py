@@ -77,7 +77,7 @@ class Simplex:
         return sum(getattr(part, "nbytes", 0) for part in vars(self).values())
 
     def forget_inverse(self) -> None:
-        """Save memory. The next thing done with this LP must be to `solve` it."""
+        """It is then computed afresh. The next thing done with this LP must be to `solve` it."""
         self.inverse = np.zeros((0, 0))
 
     def solve(self, limit: float, pivots: int) -> int:

@@ -16,8 +16,8 @@ from dp_baseline.ordering.params import SplitParams
 
 _TRIALS_PER_CALL = 10  # between looks at the clock
 _LEAST_GAIN = 1e-4  # so that a part that gains nothing leaves the other's gain in the mean
-_NEWEST_SHARE = 0.1  # in the mean gain of a split, which falls slowly with the depth
 _LEAST_NODE_MEAN = 1e-3  # likewise, for a node that has gained nothing so far
+_NEWEST_SHARE = 0.1  # in the mean gain of a split, which falls slowly with the depth
 
 
 class Split(NamedTuple):

@@ -19,7 +19,7 @@ from dp_baseline.ordering.branch_and_cut.subproblem import Subproblem
 from dp_baseline.ordering.layered.sweep import LayeredSearch
 from dp_baseline.ordering.params import CompiledParams
 
-_MEMORY_BYTES = 2**26  # a cap; the default width needs a few megabytes
+_MEMORY_BYTES = 2**26  # caps the paths that a sweep remembers; the default width needs a tenth
 _SURVEY_GROWTH = 4  # nodes 1, 4, 16... are swept both ways, so that no estimate stays wrong
 _SURVEY_SHARE, _NEWEST_SHARE = 0.5, 0.15  # in the estimate, of a survey and of any other sweep
 _SHORTFALL = 0.7  # a sweep that fails counts as having come this share of the way
@@ -55,15 +55,16 @@ class Sweeper:
             least_value = -math.inf if survey else goal - 1 - params.hope * reach
             if known >= self._objective or value < least_value:
                 continue
-            graph, prices = priced = priced or self._priced(node)
+            priced = priced or self._priced(node)
+            graph, prices = priced
             if prices is None or prices.value < least_value:
                 continue
             goal = prices.bound if survey else goal
             bound = yield from self._swept(graph, prices, backward, goal)
-            if bound < goal:
-                seen = _SHORTFALL * min(goal - value, params.hope * reach)
-            elif bound >= self._objective:
+            if bound >= self._objective:
                 seen = max(reach, _SURPLUS * (bound - value))
+            elif bound < goal:
+                seen = min(reach, _SHORTFALL * (goal - value))
             else:
                 seen = bound - math.ceil(value)
             share = 1 if self.nodes == 1 else _SURVEY_SHARE if survey else _NEWEST_SHARE
@@ -90,7 +91,7 @@ class Sweeper:
         """The first sweeps are narrow, so that a small tree pays little for them."""
         self._width = min(self._params.width, self._width + self._params.widening)
         search = LayeredSearch(graph, prices, self._progress, backward, self._lookahead)
-        outcome = yield from search.sweep(self._width, _MEMORY_BYTES, goal)
+        outcome = yield from search.sweep(self._width, _MEMORY_BYTES, goal, "branch-and-cut")
         return -(-outcome.bound // prices.scale)
 
     def _priced(self, node: Subproblem) -> tuple[Graph, CutPrices | None]:

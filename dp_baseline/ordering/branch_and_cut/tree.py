@@ -1,10 +1,11 @@
-"""Branch and cut. The LP steers; only `Simplex.prove`, in whole numbers, discards anything."""
+"""Branch and cut. The LP steers; only `Simplex.prove` and the sweeps, in integers, discard."""
 
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -175,7 +176,7 @@ class Tree:
         if not (self._store and self._store.folder):
             return []
         packed, offset = map(pack, nodes), self._offset
-        return [OpenBranch(path or "", offset + bound, data) for bound, path, data in packed]
+        return [OpenBranch(cast(str, path), offset + bound, data) for bound, path, data in packed]
 
     def _prove(self) -> None:
         progress = self._budget.progress

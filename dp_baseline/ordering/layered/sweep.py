@@ -117,7 +117,7 @@ class LayeredSearch:
         return outcome
 
     def sweep(
-        self, width: int, memory_bytes: int, goal: int | None = None
+        self, width: int, memory_bytes: int, goal: int | None = None, by: str = "dp"
     ) -> Generator[None, None, PassResult]:
         """The pass itself. With a `goal` it seeks only a whole bound, and gives up below that.
 
@@ -146,7 +146,7 @@ class LayeredSearch:
             yield from history.add(layer.last, parents)
         else:
             path = history.path()
-            self._graph.offer(path[::-1] if self._backward else path, self._progress, "dp")
+            self._graph.offer(path[::-1] if self._backward else path, self._progress, by)
         floor = min(floor, self._limit() + 1) + prices.node_total
         return PassResult(floor, cut_layers, states)
 
