@@ -106,7 +106,7 @@ class SweepParams(Params):
     width: int = tunable(4096, "States a layer keeps; a pass then costs about a split", 1, 2**17)
     widening: int = tunable(256, "States added from one pass to the next, up to that", 1, 2**17)
     hope: float = tunable(1.3, "Most reaches from its goal at which a pass is tried", 1, 1000)
-    near: float = tunable(3.0, "Gap, in reaches, within which a pass must close its node")
+    near: float = tunable(8.0, "Gap beyond a reach, in splits, within which a pass must close")
     handicap: float = tunable(0.7, "Reaches that a neighbour split loses, as passes ignore its row")
 
 

@@ -81,7 +81,7 @@ class Sweeper:
 
     def _goal(self, value: float, known: int, split_gain: float) -> int:
         """The least bound worth a sweep. A small subtree is soon closed, whatever its bound."""
-        if self._objective - value < self._params.near * self.reach:
+        if self._objective - value < self.reach + self._params.near * split_gain:
             return self._objective
         return min(self._objective, max(known, math.ceil(value)) + 1 + int(split_gain))
 
