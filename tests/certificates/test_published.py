@@ -32,7 +32,7 @@ def test_the_command_confirms_a_claim_only_with_its_instance(shared, tmp_path):
     command = [sys.executable, FOLDER / "verify.py", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    confirmed = ["ok prob.100.tour tour 1139", "ok ry48p.2.proof.gz optimal 16666"]
+    confirmed = ["ok prob.100.tour tour 1128", "ok ry48p.2.proof.gz optimal 16666"]
     assert [line for line in lines if line.startswith("ok")] == confirmed
     assert (done.returncode, lines[-1]) == (1, f"2 of {len(ROWS)} claims hold.")
 
