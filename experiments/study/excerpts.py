@@ -44,9 +44,8 @@ class Excerpts:
         if name not in self._groups:
             raise unknown_name(f"group of {self._folder}:", name, self._groups)
         section = next(s for s in self._document.sections if s.title == name)
-        if kind == "findings":
-            lines = [f"- {escaping.markdown(line)}" for line in section.findings]
-            return "\n".join([escaping.markdown(section.description), "", *lines])
+        if kind == "findings":  # the first, which is the one that the report shows
+            return "\n\n".join(map(escaping.markdown, [*section.findings[:1], section.description]))
         if kind == "figure":
             return self._figure(section, arguments[0], figures)
         if kind in ("summary", "ablation"):
