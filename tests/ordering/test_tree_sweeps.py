@@ -24,14 +24,7 @@ from tests.ordering.test_bounds import cuts_for_a_random_flow, never
 from tests.ordering.test_branch_and_cut import solved
 from tests.ordering.test_certificates import searching, tree_certificate
 from tests.ordering.test_searches import MEMORY, just_short_of_optimal
-
-
-def outcome_of(steps):
-    try:
-        while True:
-            next(steps)
-    except StopIteration as ended:
-        return ended.value
+from tests.ordering.test_state_space import result_of
 
 
 def expanded(monkeypatch, kind, seeds=6):
@@ -58,7 +51,7 @@ def test_a_sweep_with_a_goal_never_bounds_above_the_optimum(instance, width, bac
     prices = price(graph, never)
     goal = prices.bound + int(share * (budget.progress.objective - prices.bound))
     search = LayeredSearch(graph, prices, budget.progress, backward, True)
-    bound = -(-outcome_of(search.sweep(width, MEMORY, goal)).bound // prices.scale)
+    bound = -(-result_of(search.sweep(width, MEMORY, goal)).bound // prices.scale)
     assert bound <= optimum
     assert bound >= min(goal, budget.progress.objective) or bound == prices.bound
 
@@ -69,7 +62,7 @@ def test_seeking_only_a_bound_finds_the_same_with_fewer_states(backward):
     graph, prices, budget, _ = searching(instance)
     graph.offer(np.array(dense.solve(instance, Budget()).solution["order"]) - 1, budget.progress)
     search = LayeredSearch(graph, prices.best, budget.progress, backward, True)
-    whole, short = (outcome_of(search.sweep(8, MEMORY, goal)) for goal in (None, 0))
+    whole, short = (result_of(search.sweep(8, MEMORY, goal)) for goal in (None, 0))
     assert prices.best.bound < short.bound == whole.bound < budget.progress.objective
     assert short.states < whole.states
 

@@ -92,7 +92,7 @@ class Sweeper:
         self._width = min(self._params.width, self._width + self._params.widening)
         search = LayeredSearch(graph, prices, self._progress, backward, self._lookahead)
         outcome = yield from search.sweep(self._width, _MEMORY_BYTES, goal, "branch-and-cut")
-        return -(-outcome.bound // prices.scale)
+        return prices.rounded_up(outcome.bound)
 
     def _priced(self, node: Subproblem) -> tuple[Graph, CutPrices | None]:
         """The DP knows only precedence cuts, so it loses the weights of the other rows."""

@@ -112,7 +112,7 @@ class LayeredSearch:
             step = steps.guided_sweep(
                 {node: multipliers[node] for node in completion.relaxed.loose.tolist()}
             )
-        bound = -(-outcome.bound // prices.scale)
+        bound = prices.rounded_up(outcome.bound)
         self._progress.prove(bound, "dp", lambda _: [*prices.as_steps(), step])
         return outcome
 
@@ -133,7 +133,7 @@ class LayeredSearch:
             allowed = min(width, history.room(size - depth))
             limit = self._limit()
             if goal is not None:
-                if (bound := -(-(floor + prices.node_total) // prices.scale)) < goal:
+                if (bound := prices.rounded_up(floor + prices.node_total)) < goal:
                     return PassResult(prices.total, cut_layers, states)
                 limit = min(limit, self._limit(bound))
             count, cut_at = yield from self._extend(layer, depth, found, allowed, limit)

@@ -67,7 +67,7 @@ class StateSpaceSearch:
             search = LayeredSearch(graph, prices, budget.progress, False, False, completion)
             widest = search.widest(memory_bytes // 2)
             outcome = yield from search.run(min(width, widest), memory_bytes // 2)
-            self._bound = max(self._bound, -(-outcome.bound // prices.scale))
+            self._bound = max(self._bound, prices.rounded_up(outcome.bound))
             del search, completion
             tracked = more_tracked(relaxed, graph.before, multipliers.violations, growth)
             larger = None

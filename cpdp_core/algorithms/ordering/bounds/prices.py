@@ -62,7 +62,11 @@ class Prices:
 
     @property
     def bound(self) -> int:
-        return -(-self.total // self.scale)
+        return self.rounded_up(self.total)
+
+    def rounded_up(self, scaled: int) -> int:
+        """The least whole cost that is not below this amount in the units of the prices."""
+        return -(-scaled // self.scale)
 
     def arcs_below(self, objective: int) -> Relation:
         """The arcs that a solution cheaper than `objective` can use."""
